@@ -11,6 +11,7 @@ const DATABASES = [
     flags: ['--driver=durable-sqlite'],
   })),
   { schema: 'src/storage/person/schema/*.ts', out: 'migrations/object/person', flags: ['--driver=durable-sqlite'] },
+  { schema: 'src/storage/records/schema.ts', out: 'migrations/object/records', flags: ['--driver=durable-sqlite'] },
 ];
 
 const name = process.argv[2] ? [`--name=${process.argv[2]}`] : [];

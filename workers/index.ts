@@ -4,6 +4,7 @@ import { createRuntime, type Env } from './runtime.ts';
 export { EvalRun } from './eval-run.ts';
 export { Meter } from './meter.ts';
 export { Person } from './person.ts';
+export { RecordIndex, RecordShard } from './records.ts';
 export { Session } from './session.ts';
 
 export default {

@@ -10,6 +10,8 @@ export interface Bindings {
   EVAL_RUNS: DurableObjectNamespace;
   METERS: DurableObjectNamespace;
   PEOPLE: DurableObjectNamespace;
+  RECORD_SHARDS: DurableObjectNamespace;
+  RECORD_INDEXES: DurableObjectNamespace;
 }
 
 export type Env = Bindings & Settings;
@@ -37,10 +39,10 @@ export function createRuntime(
   env: Env,
   context: { waitUntil(work: Promise<unknown>): void },
   request?: RequestNotes,
-  requestId = () => request?.id,
+  requestId = () => (request?.traceparent ? `${request.id} ${request.traceparent}` : request?.id),
 ): Runtime {
   const log: Runtime['log'] = (event, fields) =>
-    console.log(JSON.stringify({ time: new Date(now()), event, ...fields, request_id: requestId() }));
+    console.log(JSON.stringify({ time: new Date(now()), event, ...fields, request_id: requestId()?.split(' ')[0] }));
   return {
     request,
     requestId,
@@ -51,6 +53,8 @@ export function createRuntime(
     evalRuns: env.EVAL_RUNS,
     meters: env.METERS,
     people: env.PEOPLE,
+    recordShards: env.RECORD_SHARDS,
+    recordIndexes: env.RECORD_INDEXES,
     settings: env,
     seeds,
     tokenizer,

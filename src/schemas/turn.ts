@@ -41,7 +41,7 @@ export const turnSchema = z
 
 export const assembleSchema = turnSchema.extend({ select: selectionSchema.optional() });
 
-const reportSchema = z
+export const reportSchema = z
   .object({
     /** Counts a session's requests from 1. It is 0 where no report is kept. */
     id: z.number(),

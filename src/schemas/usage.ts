@@ -36,6 +36,9 @@ const usageTotalsSchema = z.object({
     .meta({ description: "Dollars at the stated prices or the catalogue's, without the unpriced requests." }),
   unpriced_requests: z.number().meta({ description: 'Requests to models with no known price.' }),
   estimated_requests: z.number().meta({ description: 'Requests whose tokens the provider did not report in full.' }),
+  positive_feedback: z.number().meta({ description: 'Recorded turns that were scored 1.' }),
+  negative_feedback: z.number().meta({ description: 'Recorded turns that were scored -1.' }),
+  unrecorded_requests: z.number().meta({ description: 'Requests whose record could not be written.' }),
 });
 
 /** A row has the dimensions that were grouped by. */

@@ -2,6 +2,7 @@ import { sql } from 'drizzle-orm';
 import type { Labels, Pin } from '../core/labels.ts';
 import type { Registry } from '../core/models/registry.ts';
 import type { Database } from './database.ts';
+import type { RecordingRow } from './recording.ts';
 
 export interface HeadRow extends Labels {
   lastUrgent: number;
@@ -10,9 +11,10 @@ export interface HeadRow extends Labels {
   registry: Registry;
   /** The projects that keep memories for only so many days. */
   memoryDays: [project: string, days: number][];
+  recording: RecordingRow[];
 }
 
-type Lists = 'labels' | 'projectLabels' | 'providers' | 'models' | 'memoryDays';
+type Lists = 'labels' | 'projectLabels' | 'providers' | 'models' | 'memoryDays' | 'recording';
 
 const PIN = sql`'name', name, 'version', version, 'revision', revision, 'gate', gate,
   'rolloutRevision', rollout_revision, 'rolloutPercent', rollout_percent, 'movedAt', moved_at`;
@@ -32,16 +34,19 @@ export async function selectHead(db: Database, known?: HeadRow): Promise<HeadRow
     (select json_group_array(json_object('name', name, 'format', format, 'baseUrl', base_url,
       'sealedSecrets', sealed_secrets, 'timeoutMs', timeout_ms, 'facts', json(facts))) from providers) as providers,
     (select json_group_array(json_object('name', name, 'targets', json(targets), 'facts', json(facts))) from models) as models,
-    (select json_group_array(json_array(project, days)) from memory_retention) as memoryDays
+    (select json_group_array(json_array(project, days)) from memory_retention) as memoryDays,
+    (select json_group_array(json_object('project', project, 'days', days, 'sample', sample, 'shards', shards,
+      'setAt', set_at)) from recording) as recording
     from (select coalesce((select max(generation) from restores), 0) as generation,
       coalesce((select max(id) from label_moves), 0) as moves) as picked`);
-  const { labels, projectLabels, providers, models, memoryDays, ...counts } = row;
+  const { labels, projectLabels, providers, models, memoryDays, recording, ...counts } = row;
   const byProject = (pins: Required<Pin>[]) => Map.groupBy(pins, ({ project }) => project);
   return {
     ...counts,
     labels: JSON.parse(labels),
     projectLabels: known && !projectLabels ? known.projectLabels : byProject(JSON.parse(projectLabels)),
     memoryDays: JSON.parse(memoryDays),
+    recording: JSON.parse(recording),
     registry: { providers: JSON.parse(providers), models: JSON.parse(models) },
   };
 }

@@ -40,6 +40,9 @@ const SUMS = {
   cost: total(usage.cost),
   unpriced_requests: total(sql`iif(${usage.cost} is null, ${usage.requests}, 0)`),
   estimated_requests: total(usage.estimated),
+  positive_feedback: total(usage.positive),
+  negative_feedback: total(usage.negative),
+  unrecorded_requests: total(usage.unrecorded),
 };
 
 export type UsageSums = Record<keyof typeof SUMS, number> & Partial<Pick<StoredUsage, Dimension>>;

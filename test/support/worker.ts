@@ -103,6 +103,8 @@ export const Session = controllable(objects.Session);
 export const EvalRun = controllable(objects.EvalRun);
 export const Meter = controllable(objects.Meter);
 export const Person = controllable(objects.Person);
+export const RecordShard = controllable(objects.RecordShard);
+export const RecordIndex = controllable(objects.RecordIndex);
 
 const controls = {
   faults({ seed = 1, only, ...faults }) {

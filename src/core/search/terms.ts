@@ -24,8 +24,7 @@ function pairsOf(run: string): string {
   return ` ${[...pairs, ...singles].join(' ')} `;
 }
 
-/** What a text is searched by: its words without case, accents, English endings or English stop words. */
-export function termsOf(text: string): string[] {
+function wordsOf(text: string): string[] {
   const spaced = text
     .normalize('NFKD')
     .replace(/(?<=\p{sc=Latin})\p{M}+/gu, '')
@@ -33,7 +32,16 @@ export function termsOf(text: string): string[] {
     .replace(WORD, withParts)
     .toLowerCase()
     .replace(UNSPACED, pairsOf);
-  return (spaced.match(WORD) ?? []).filter((word) => !STOP_WORDS.has(word)).map(stemmer);
+  return spaced.match(WORD) ?? [];
 }
+
+/** What a text is ranked by: its words without case, accents, English endings or English stop words. */
+export const termsOf = (text: string): string[] =>
+  wordsOf(text)
+    .filter((word) => !STOP_WORDS.has(word))
+    .map(stemmer);
+
+/** The same with the stop words, each once, for a search that must find every word that it is given. */
+export const allTermsOf = (text: string): string[] => [...new Set(wordsOf(text))].map(stemmer);
 
 export const queryTermsOf = (query: string) => [...new Set(termsOf(query))].slice(0, MAX_QUERY_TERMS);

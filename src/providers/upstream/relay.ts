@@ -4,6 +4,7 @@ import { createFramer, dataOf } from './frames.ts';
 import { PROVIDERS } from './providers.ts';
 import { createRedactor } from './redact.ts';
 import { REPLIES } from './replies.ts';
+import { type ReplyCopy, isEventStream as sendsEvents } from './reply-copy.ts';
 import { createWatcher, type Seen, type WatchOptions } from './watch.ts';
 
 interface ReplyOptions extends Omit<WatchOptions, 'status' | 'isEventStream'> {
@@ -13,6 +14,8 @@ interface ReplyOptions extends Omit<WatchOptions, 'status' | 'isEventStream'> {
   /** The caller asked for a stream. */
   streams: boolean;
   signal: AbortSignal;
+  /** Gets the reply as the provider sent it. */
+  copy?: ReplyCopy;
   /** Called once, however the reply ends. */
   onEnd(seen: Seen): void;
 }
@@ -29,8 +32,8 @@ const isReadable = (data: string) => data.trim() === '[DONE]' || tryJson(data) !
 /** Gives the text to send on, a chunk at a time. `next` throws when the reply is broken. */
 function openReply(response: Response, options: ReplyOptions) {
   const { endpoint, streams } = options;
-  const type = response.headers.get('content-type');
-  const isEventStream = response.ok && (type ? /event-stream/i.test(type) : streams);
+  const isEventStream = sendsEvents(response, streams);
+  options.copy?.begin(response.status, isEventStream);
   // Without `alt=sse` Gemini streams one JSON array, which repeats nothing of the request.
   const isArray = response.ok && streams && !isEventStream && endpoint.format === 'gemini';
   const concealer = isArray ? undefined : options.concealer;
@@ -61,6 +64,7 @@ function openReply(response: Response, options: ReplyOptions) {
   async function next(): Promise<{ text: string; done: boolean }> {
     for (;;) {
       const { chunk, done } = await read();
+      if (chunk) options.copy?.push(chunk);
       const pieces = chunk ? framer.push(chunk) : [];
       const passed = pieces.map(pass).join('');
       if (pieces.length) isMidFrame = !pieces.at(-1)?.closes;

@@ -28,8 +28,8 @@ async function read(runtime: Runtime, where?: 'replica'): Promise<Head> {
   const readAt = runtime.now();
   const row = newer(await withDatabase(runtime.d1, (db) => selectHead(db, known?.value), where));
   // These have no number to compare, so the read that began last wins.
-  const { registry, memoryDays } = known && known.confirmedAt > readAt ? known.value : row;
-  Object.assign(row, { registry, memoryDays });
+  const { registry, memoryDays, recording } = known && known.confirmedAt > readAt ? known.value : row;
+  Object.assign(row, { registry, memoryDays, recording });
   known ??= new Rechecked(row, readAt);
   known.confirm(row, readAt);
   return { ...row, stale: false };
@@ -54,6 +54,10 @@ export async function lastKnownHead(runtime: Runtime): Promise<Head | undefined>
 
 /** As the head last had it. Call it after something that reads the head. */
 export const knownRegistry = () => known?.value.registry ?? EMPTY_REGISTRY;
+
+/** How a project's turns are recorded, if they are. It too is as the head last had it. */
+export const knownRecording = (project: string | undefined) =>
+  known?.value.recording.find((row) => row.project === project);
 
 /** Lets this isolate see its own save at once. */
 export function noteSave(saved: Pick<HeadRow, 'revision' | 'lastUrgent'>): void {

@@ -18,8 +18,10 @@ export class Batcher<Item> {
     const last = this.#newest.get(name);
     if (last?.items && now < last.due) return void last.items.push(item);
     const items = [item];
-    const batch: Batch<Item> = { due: Math.max(now, (last?.due ?? 0) + BATCH_MS), items };
+    const batch: Batch<Item> = { due: Math.max(now, (last?.due ?? 0) + BATCH_MS) };
     this.#newest.set(name, batch);
+    // The cache would copy the items to measure them, and they leave it within a moment.
+    batch.items = items;
     if (batch.due > now) await scheduler.wait(Math.min(batch.due - now, BATCH_MS));
     batch.items = undefined;
     return items;

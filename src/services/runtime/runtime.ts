@@ -12,12 +12,27 @@ export interface Seeds {
   list(folder: string): string[];
 }
 
-/** Undefined for work that no request asked for, such as a cron run. */
+/**
+ * Undefined for work that no request asked for, such as a cron run. While spans are exported, a space and the
+ * `traceparent` follow the id, so that a trace goes wherever the id does.
+ */
 export type RequestId = string | undefined;
+
+export interface PromptFacts {
+  project?: string;
+  tenant?: string;
+  revision: number;
+  fingerprint: string;
+  cache?: { extends_previous: boolean; reason: string | null };
+}
 
 /** What is known so far about the request being served, for its log line and the reply's headers. */
 export interface RequestNotes {
   id: string;
+  /** What the request's further spans belong under. */
+  traceparent?: string;
+  /** The prompt that it was given, for its span. */
+  prompt?: PromptFacts;
   /** The route's pattern. The path itself may hold a phone number, or a key pasted in the wrong place. */
   route?: string;
   /** Whether the route changes something as an editor or admin. */
@@ -47,6 +62,9 @@ export interface Runtime {
   meters: DurableObjectNamespace;
   /** The objects that hold a person's aliases, sessions and memory. */
   people: DurableObjectNamespace;
+  /** The objects that hold recorded turns, and those that list them for each project. */
+  recordShards: DurableObjectNamespace;
+  recordIndexes: DurableObjectNamespace;
   settings: Settings;
   seeds: Seeds;
   /** Builds the counter on first use, so call it only when there is text to count. */

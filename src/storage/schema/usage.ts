@@ -19,6 +19,11 @@ export const usage = sqliteTable(
     output: integer().notNull(),
     /** Dollars at that day's prices. Null for a model with no price. */
     cost: real(),
+    /** Scores given that day, less those that were changed. */
+    positive: integer().notNull().default(0),
+    negative: integer().notNull().default(0),
+    /** Records that could not be written. */
+    unrecorded: integer().notNull().default(0),
   },
   (table) => [
     primaryKey({ columns: [table.day, table.key, table.project, table.tenant, table.model, table.revision] }),

@@ -93,6 +93,9 @@ export const transcript = sqliteTable(
     approval: text(),
     /** The stored files of a person's message. */
     files: json<Attachment[]>(),
+    /** The id of a reply's recorded turn, and the score that its reader gave it. */
+    record: text(),
+    score: integer(),
     /** The platform did not take the reply, or not all of it. */
     undelivered: flag(),
     createdAt: integer().notNull(),

@@ -1,9 +1,8 @@
 import { HOUR_MS } from '../../../core/constants.ts';
-import { findModel } from '../../../core/models/catalogue.ts';
 import { type StoredUsage, writeUsage } from '../../../storage/usage.ts';
 import type { Remote } from '../../runtime/call-object.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
-import { dayOf, type Spend } from './spend.ts';
+import { costOf, dayOf, type Spend } from './spend.ts';
 import { takeSlot } from './window.ts';
 
 type Totals = Omit<StoredUsage, 'cost'>;
@@ -11,7 +10,9 @@ type Totals = Omit<StoredUsage, 'cost'>;
 interface Tally {
   totals: Totals;
   prices?: Spend['prices'];
-  /** How many of its requests D1 has. */
+  /** How often it has changed by anything but a request. */
+  others?: number;
+  /** How many of its changes D1 has. */
   written: number;
 }
 
@@ -28,13 +29,7 @@ const ROWS_PER_WRITE = 40;
 const BATCHES_KEPT = 100;
 const NOTHING = { requests: 0, estimated: 0, input: 0, cached: 0, cacheWritten: 0, output: 0 };
 
-function costOf({ totals, prices = findModel(totals.model)?.prices }: Tally): number | null {
-  const { input, cached, cacheWritten, output } = totals;
-  if (!prices) return null;
-  const fresh = Math.max(0, input - cached - cacheWritten);
-  const prompt = fresh * prices.input + cached * prices.cacheRead + cacheWritten * prices.cacheWrite;
-  return (prompt + output * prices.output) / 1e6;
-}
+const changesOf = ({ totals, others = 0 }: Tally) => totals.requests + others;
 
 /** What one key's Durable Object does: it counts requests and tokens exactly, and copies its totals to D1. */
 export function createMeter(runtime: Runtime, storage: DurableObjectStorage) {
@@ -48,15 +43,16 @@ export function createMeter(runtime: Runtime, storage: DurableObjectStorage) {
 
   function tally(spends: Spend[], day: string): Map<string, Tally> {
     const touched = new Map<string, Tally>();
-    for (const { key, project = '', tenant = '', model, revision = -1, usage, estimated, prices } of spends) {
+    for (const { key, project = '', tenant = '', model, revision = -1, usage, counts, estimated, prices } of spends) {
       // Without a tenant, the name stays the one that 0.1.0 stored its running totals under.
       const name = `tally:${JSON.stringify([day, project, model, revision, ...(tenant ? [tenant] : [])])}`;
       const first = { totals: { day, key, project, tenant, model, revision, ...NOTHING }, written: 0 };
       const row: Tally = touched.get(name) ?? kv.get<Tally>(name) ?? first;
-      row.prices = prices;
-      row.totals.requests += 1;
-      row.totals.estimated += estimated ? 1 : 0;
-      for (const kind of ['input', 'cached', 'cacheWritten', 'output'] as const) row.totals[kind] += usage[kind];
+      const added = usage ? { ...usage, requests: 1, estimated: estimated ? 1 : 0 } : { ...counts };
+      for (const [kind, count] of Object.entries(added) as [keyof typeof added, number][])
+        Object.assign(row.totals, { [kind]: (row.totals[kind] ?? 0) + count });
+      if (usage) row.prices = prices;
+      else row.others = (row.others ?? 0) + 1;
       touched.set(name, row);
     }
     return touched;
@@ -67,21 +63,21 @@ export function createMeter(runtime: Runtime, storage: DurableObjectStorage) {
   function unwritten(): Set<string> {
     if (pending) return pending;
     pending = new Set();
-    for (const [name, { totals, written }] of kv.list<Tally>({ prefix: 'tally:' })) {
-      if (written < totals.requests) pending.add(name);
+    for (const [name, row] of kv.list<Tally>({ prefix: 'tally:' })) {
+      if (row.written < changesOf(row)) pending.add(name);
     }
     return pending;
   }
 
   async function writeRows(names: string[]): Promise<void> {
     const rows = names.map((name) => [name, kv.get<Tally>(name) as Tally] as const);
-    const priced = rows.map(([, tally]) => ({ ...tally.totals, cost: costOf(tally) }));
+    const priced = rows.map(([, { totals, prices }]) => ({ ...totals, cost: costOf(totals, totals.model, prices) }));
     await writeUsage(runtime.d1, priced);
-    for (const [name, { totals }] of rows) {
+    for (const [name, sent] of rows) {
       // More may have been added while D1 was answering, so each row is read again.
       const latest = kv.get<Tally>(name) as Tally;
-      kv.put(name, { ...latest, written: totals.requests });
-      if (latest.totals.requests === totals.requests) unwritten().delete(name);
+      kv.put(name, { ...latest, written: changesOf(sent) });
+      if (changesOf(latest) === changesOf(sent)) unwritten().delete(name);
     }
   }
 
@@ -107,7 +103,7 @@ export function createMeter(runtime: Runtime, storage: DurableObjectStorage) {
         kv.put(name, row);
         pending?.add(name);
       }
-      const sum = spends.reduce((all, { usage }) => all + usage.input + usage.output, tokens);
+      const sum = spends.reduce((all, { usage }) => all + (usage ? usage.input + usage.output : 0), tokens);
       kv.put('today', { day, tokens: sum, batches: [batch, ...batches].slice(0, BATCHES_KEPT) });
     },
 

@@ -1,0 +1,2 @@
+ALTER TABLE `transcript` ADD `record` text;--> statement-breakpoint
+ALTER TABLE `transcript` ADD `score` integer;

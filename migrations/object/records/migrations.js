@@ -1,0 +1,10 @@
+import journal from './meta/_journal.json';
+import m0000 from './0000_records.sql';
+
+  export default {
+    journal,
+    migrations: {
+      m0000
+    }
+  }
+  
