@@ -22,6 +22,9 @@ export class EvalRun extends ServiceObject<RunApi> implements RunStub {
   view(requestId: RequestId) {
     return this.serve(requestId, (run) => run.view());
   }
+  viewRerun(requestId: RequestId) {
+    return this.serve(requestId, (run) => run.viewRerun());
+  }
   viewAblation(requestId: RequestId) {
     return this.serve(requestId, (run) => run.viewAblation());
   }

@@ -88,6 +88,9 @@ export class Session
   reports(requestId: RequestId, ...args: Parameters<SessionApi['reports']>) {
     return this.#inSession(requestId, (session) => session.reports(...args));
   }
+  noteRecord(requestId: RequestId, ...args: Parameters<SessionApi['noteRecord']>) {
+    return this.#inSession(requestId, (session) => session.noteRecord(...args));
+  }
   recordUsage(requestId: RequestId, ...args: Parameters<SessionApi['recordUsage']>) {
     return this.#inSession(requestId, (session) => session.recordUsage(...args));
   }
@@ -121,6 +124,9 @@ export class Session
   }
   press(requestId: RequestId, ...args: Parameters<ConversationApi['press']>) {
     return this.#inConversation(requestId, (conversation) => conversation.press(...args));
+  }
+  noteScore(requestId: RequestId, ...args: Parameters<ConversationApi['noteScore']>) {
+    return this.#inConversation(requestId, (conversation) => conversation.noteScore(...args));
   }
   transcript(requestId: RequestId, ...args: Parameters<ConversationApi['transcript']>) {
     return this.#inConversation(requestId, (conversation) => conversation.transcript(...args));

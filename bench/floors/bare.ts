@@ -10,6 +10,8 @@ export class Session extends DurableObject {
 export class EvalRun extends DurableObject {}
 export class Meter extends DurableObject {}
 export class Person extends DurableObject {}
+export class RecordShard extends DurableObject {}
+export class RecordIndex extends DurableObject {}
 
 let bytes = '';
 

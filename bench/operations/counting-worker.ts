@@ -56,6 +56,8 @@ const counted = (Base) =>
 export const Session = counted(objects.Session);
 export const EvalRun = counted(objects.EvalRun);
 export const Meter = counted(objects.Meter);
+export const RecordShard = counted(objects.RecordShard);
+export const RecordIndex = counted(objects.RecordIndex);
 export const Person = counted(objects.Person);
 
 export default {

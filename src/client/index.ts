@@ -1,8 +1,11 @@
+import type { Feedback } from '../schemas/record.ts';
 import { createResolver, type Selection } from './resolver.ts';
+import { turnPath } from './routes.ts';
 import { type Assembled, type CallOptions, createSession, type SessionSelection, type Turn } from './session.ts';
 import { createTransport, type Method, type RequestOptions, type TransportOptions } from './transport.ts';
 
 export type { Answer } from '../schemas/conversation.ts';
+export type { Feedback, RecordedTurn, TurnSummary } from '../schemas/record.ts';
 export type { Resolution } from '../schemas/resolution.ts';
 export type { Session } from '../schemas/session.ts';
 export type { Report, TurnContext } from '../schemas/turn.ts';
@@ -32,6 +35,9 @@ export function createClient(options: ClientOptions) {
     /** A turn with no session. */
     assemble: <Request extends object>(turn: Turn<Request> & { select?: Selection }, more?: CallOptions) =>
       request<Assembled<Request>>('POST', '/v1/assemble', { ...more, body: turn, idempotent: true }),
+    /** Scores a recorded turn, by the `turn` of its answer. */
+    feedback: (turn: string, feedback: Feedback, more?: CallOptions) =>
+      request<Feedback>('POST', `${turnPath(turn)}/feedback`, { ...more, body: feedback, idempotent: true }),
     /** Calls any route and gives its body. Throws `ForewordError`. */
     request,
     /** Like `request`, with the status and headers. */

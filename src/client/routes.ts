@@ -25,3 +25,6 @@ export const eventWebhookPath = (project: string) => `${projectPath(project)}/ev
 export const retentionPath = (project: string) => `${projectPath(project)}/memory`;
 export const personPath = (project: string, user: string) =>
   `${projectPath(project)}/users/${encodeURIComponent(user)}`;
+export const recordingPath = (project: string) => `${projectPath(project)}/recording`;
+export const turnPath = (id: string) => `/v1/turns/${encodeURIComponent(id)}`;
+export const rerunPath = (id: string) => `/v1/reruns/${encodeURIComponent(id)}`;

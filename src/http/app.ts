@@ -40,12 +40,16 @@ export const app = {
     const runtime = runtimeFor(notes);
     const began = runtime.now();
     const path = getPath(request);
+    const endSpan =
+      runtime.settings.FOREWORD_OTLP_ENDPOINT &&
+      (await import('./trace.ts')).traceRequest(runtime, notes, request, path);
     const row = GROUPS.find(([pattern]) => pattern.test(path));
     if (row && !mounted.has(row[0])) mounted.set(row[0], mount(await row[1]()));
     const hono = row && mounted.get(row[0]);
     const response = hono ? await hono.fetch(request, runtime, context) : noRoute(request, runtime);
     if (response.status >= 400) await discardBody(request);
     observe(runtime, notes, request, response, runtime.now() - began);
+    if (endSpan) endSpan(response);
     return response;
   },
 };

@@ -35,6 +35,6 @@ export const tokenCors: MiddlewareHandler<AppEnv> = async (c, next) => {
   const credential = presentedKey(c);
   if (!origin || !isSessionToken(credential) || !(await tokenAdmitsOrigin(c.env, credential, origin))) return undefined;
   c.res.headers.set('access-control-allow-origin', origin);
-  c.res.headers.set('access-control-expose-headers', 'retry-after');
+  c.res.headers.set('access-control-expose-headers', 'retry-after, x-foreword-turn');
   return undefined;
 };

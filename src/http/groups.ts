@@ -26,6 +26,7 @@ export const GROUPS: GroupTable = [
   [/^\/v1\/bots(\/|$)/, () => import('./routes/bots.ts')],
   [/^\/v1\/projects\/[^/]+\/users\/[^/]+(\/export)?$/, () => import('./routes/people.ts')],
   [/^\/v1\/projects\/[^/]+\/(memory$|users\/[^/]+\/memories)/, () => import('./routes/memories.ts')],
+  [/^\/v1\/(turns|reruns|projects\/[^/]+\/recording)(\/|$)/, () => import('./routes/turns.ts')],
   [/^\/v1\/inbox$/, () => import('./routes/inbox.ts')],
   [/^\/v1\/projects\/[^/]+\/event-webhook(\/|$)/, () => import('./routes/event-webhook.ts')],
   [/^\/v1\/projects\//, () => import('./routes/integrations.ts')],

@@ -3,7 +3,10 @@ import type { Config, ModelSettings, Warning } from '../core/types.ts';
 import { refusesEffort, refusesTemperature } from './quirks.ts';
 
 /** The settings of a config that go into a request: those that the caller left out, and that the model takes. */
-export function chooseSettings(config: Config, outline: Outline): { settings: ModelSettings; warnings: Warning[] } {
+export function chooseSettings(
+  config: Config,
+  outline: Pick<Outline, 'format' | 'model' | 'given'> & { tools: unknown[] },
+): { settings: ModelSettings; warnings: Warning[] } {
   const { format, model = '', given } = outline;
   const settings: ModelSettings = {};
   const warnings: Warning[] = [];

@@ -65,6 +65,8 @@ export const answerSchema = z.object({
   cards: z.array(cardSchema),
   /** The target that answered, as `PROVIDER:MODEL`. A token is not told. */
   model: z.string().optional(),
+  /** The id of the turn's record, where the project is recorded. */
+  turn: z.string().optional(),
   /** True while an operator answers in the model's place. The text is then empty, or the notice of a handover. */
   paused: z.boolean().optional(),
   /** A tool call that waits for a decision. After a decision while the model is paused, the decided one. */
@@ -85,6 +87,9 @@ export const transcriptMessageSchema = z
     by: z.enum(['model', 'operator', 'foreword']).optional(),
     /** The target that answered. */
     model: z.string().optional(),
+    /** The id of a reply's recorded turn, and the score that it was last given. */
+    turn: z.string().optional(),
+    score: z.number().optional(),
     /** A person's files. `GET …/files/ID` gives each. */
     files: z
       .array(z.object({ id: z.string(), type: z.string(), name: z.string().optional(), bytes: z.number() }))

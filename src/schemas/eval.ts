@@ -36,6 +36,8 @@ const toolCall = z.strictObject({
 
 /** In Chat Completions' shape, whichever model answers. */
 const message = z.discriminatedUnion('role', [
+  /** An app's own instructions, which rank below the guardrails. */
+  z.strictObject({ role: z.literal('system'), content: z.string() }),
   z.strictObject({ role: z.literal('user'), content: z.string() }),
   z.strictObject({
     role: z.literal('assistant'),

@@ -85,6 +85,8 @@ export const turnAnswerSchema = z.object({
   request: providerRequest,
   headers: z.record(z.string(), z.string()),
   report: reportSchema,
+  /** The id of the request's record, where the project is recorded. */
+  turn: z.string().optional(),
 });
 
 export type TurnContext = z.infer<typeof contextSchema>;

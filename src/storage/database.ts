@@ -35,7 +35,7 @@ export const among = (values: readonly (string | number)[]) =>
   sql`(select value from json_each(${JSON.stringify(values)}))`;
 
 /** Opaque, so that it is safe in an address and `cursorSchema` can tell one that was cut short or made up. */
-const toCursor = (place: string | number) => Buffer.from(JSON.stringify(String(place))).toString('base64url');
+export const toCursor = (place: string | number) => Buffer.from(JSON.stringify(String(place))).toString('base64url');
 
 /** Shapes rows that were read with `limit + 1` into a page. */
 export function toPage<Row>(rows: Row[], limit: number, cursorOf: (row: Row) => string | number) {

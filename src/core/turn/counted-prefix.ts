@@ -41,7 +41,15 @@ export function countPrefix(
   const rank = say(seed, 'turn.appended');
   const end = prefix.base === 'none' ? '' : say(seed, 'turn.prefix_end');
   const key = digestOf([prefix.fingerprint, rank, fit.supportsTools, ...ownTools.map(({ digest }) => digest)].join());
-  const additions = { key, text: prefix.text, fingerprint: prefix.fingerprint, tools, rank, end };
+  const additions = {
+    key,
+    text: prefix.text,
+    fingerprint: prefix.fingerprint,
+    sections: prefix.sections,
+    tools,
+    rank,
+    end,
+  };
   const sections = prefix.sections.map(({ spans: _, ...section }) => section);
   return {
     prefix,

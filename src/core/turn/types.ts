@@ -1,4 +1,4 @@
-import type { Format, ModelSettings, StatedFacts, SystemPolicy, ToolDefinition, Warning } from '../types.ts';
+import type { Format, ModelSettings, Section, StatedFacts, SystemPolicy, ToolDefinition, Warning } from '../types.ts';
 
 /** The size of some text, with a digest that tells it from other text. */
 export interface Measured {
@@ -108,6 +108,7 @@ export interface PromptAdditions {
   key: string;
   text: string;
   fingerprint: string;
+  sections: Section[];
   /** Foreword's own tools, or `null` when the model can call none. */
   tools: ToolDefinition[] | null;
   /** The line that ranks a caller's system text below the guardrails. */

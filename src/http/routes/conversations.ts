@@ -17,12 +17,13 @@ import { ownerQuery, sessionParams } from '../../schemas/session.ts';
 import { readerOf, sendDecision, sendMessage, streamChat } from '../../services/conversations/receive.ts';
 import { callConversation } from '../../services/conversations/stub.ts';
 import { issueToken } from '../../services/conversations/tokens.ts';
+import type { AnswerStream } from '../../services/conversations/ui-stream.ts';
 import { parse } from '../../services/runtime/parse.ts';
 import { sessionRef } from '../../services/sessions/ref.ts';
 import { readJson } from '../body.ts';
 import { admitVisitor, tokenCors } from '../chat-access.ts';
 import { fileResponse } from '../file-response.ts';
-import { type RouteGroup, route } from '../route.ts';
+import { type AppContext, type RouteGroup, route } from '../route.ts';
 
 const SESSION = '/v1/sessions/:id';
 const UI_STREAM_HEADERS = {
@@ -31,6 +32,13 @@ const UI_STREAM_HEADERS = {
   'x-vercel-ai-ui-message-stream': 'v1',
   'x-accel-buffering': 'no',
 };
+
+function withTurn<Reply extends { turn?: string }>(c: AppContext, reply: Reply): Reply {
+  if (reply.turn) c.header('x-foreword-turn', reply.turn);
+  return reply;
+}
+
+const uiStream = (c: AppContext, stream: AnswerStream) => c.body(withTurn(c, stream).body, 200, UI_STREAM_HEADERS);
 
 const owned = { params: sessionParams, query: ownerQuery };
 /** These check the key or token first, and only then read the body. */
@@ -69,7 +77,8 @@ export const routes = [
     },
     async ({ c, runtime, params, query }) => {
       const visitor = await admitVisitor(c, params.id, query.owner);
-      return sendMessage(runtime, visitor, parse(messageRequestSchema, await readJson(c, LIMITS.turnBytes)));
+      const message = parse(messageRequestSchema, await readJson(c, LIMITS.turnBytes));
+      return withTurn(c, await sendMessage(runtime, visitor, message));
     },
   ),
   route(
@@ -83,7 +92,7 @@ export const routes = [
     async ({ c, runtime, params, query }) => {
       const visitor = await admitVisitor(c, params.id, query.owner);
       const request = parse(chatRequestSchema, await readJson(c, LIMITS.turnBytes));
-      return new Response(await streamChat(runtime, visitor, request), { headers: UI_STREAM_HEADERS });
+      return uiStream(c, await streamChat(runtime, visitor, request));
     },
   ),
   route(
@@ -100,7 +109,7 @@ export const routes = [
       const stream = await callConversation(runtime, visitor.ref, (conversation, requestId) =>
         conversation.resume(requestId, visitor.ref, readerOf(visitor)),
       );
-      return stream ? new Response(stream, { headers: UI_STREAM_HEADERS }) : c.body(null, 204);
+      return stream ? uiStream(c, stream) : c.body(null, 204);
     },
   ),
   route(
@@ -147,7 +156,7 @@ export const routes = [
     async ({ c, runtime, params, query }) => {
       const visitor = await admitVisitor(c, params.id, query.owner, { deciding: true });
       const { approve } = parse(decisionSchema, await readJson(c, LIMITS.bodyBytes));
-      return sendDecision(runtime, visitor, params.approval, approve);
+      return withTurn(c, await sendDecision(runtime, visitor, params.approval, approve));
     },
   ),
   route(

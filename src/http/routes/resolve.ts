@@ -1,8 +1,10 @@
 import { z } from 'zod';
+import type { Selection } from '../../core/types.ts';
 import { resolutionSchema } from '../../schemas/resolution.ts';
 import { selectionQuery, selectionSchema } from '../../schemas/selection.ts';
 import { selectFor } from '../../services/access/permissions.ts';
 import { clockBlock, type Resolved, resolvePrefix } from '../../services/resolve/resolve.ts';
+import type { Runtime } from '../../services/runtime/runtime.ts';
 import { etagOf, matchesTag } from '../etag.ts';
 import { route } from '../route.ts';
 
@@ -38,6 +40,12 @@ function reply(
   return response;
 }
 
+function noted({ request }: Runtime, { project, tenant }: Selection, resolved: Resolved): Resolved {
+  if (request)
+    request.prompt = { project, tenant, revision: resolved.revision, fingerprint: resolved.prefix.fingerprint };
+  return resolved;
+}
+
 export const routes = [
   route(
     {
@@ -50,7 +58,8 @@ export const routes = [
       statuses: [200, 304],
     },
     async ({ c, runtime, principal, query }) => {
-      const resolved = await resolvePrefix(runtime, selectFor(principal, query));
+      const selection = selectFor(principal, query);
+      const resolved = noted(runtime, selection, await resolvePrefix(runtime, selection));
       // The name covers the text and its sources. An edit to another chain leaves the tag valid.
       const version = `${resolved.name.slice(0, 32)}${resolved.stale ? '-stale' : ''}`;
       const known = c.req.header('if-none-match');
@@ -71,7 +80,7 @@ export const routes = [
       const selection = selectFor(principal, asked);
       const resolved = draft
         ? await (await import('../../services/layers/preview.ts')).resolveDraft(runtime, principal, selection, draft)
-        : await resolvePrefix(runtime, selection);
+        : noted(runtime, selection, await resolvePrefix(runtime, selection));
       return reply(resolved, await clockBlock(runtime, selection, resolved));
     },
   ),

@@ -16,10 +16,12 @@ import {
 } from '../../schemas/session.ts';
 import { assembleSchema, reportPageSchema, turnAnswerSchema, turnSchema } from '../../schemas/turn.ts';
 import { selectFor } from '../../services/access/permissions.ts';
+import { type Origin, recordAssembled } from '../../services/recording/record.ts';
 import { parse } from '../../services/runtime/parse.ts';
+import type { Runtime } from '../../services/runtime/runtime.ts';
 import { listSessions } from '../../services/sessions/list.ts';
 import { openSession } from '../../services/sessions/open.ts';
-import { callSession, sessionRef } from '../../services/sessions/ref.ts';
+import { callSession, ownerOf, sessionRef } from '../../services/sessions/ref.ts';
 import { sessionTurn } from '../../services/turns/in-session.ts';
 import type { Assembled } from '../../services/turns/steps.ts';
 import { assembleTurn } from '../../services/turns/without-session.ts';
@@ -32,13 +34,22 @@ const forReaders = { ...one, access: ['caller', 'operator'] } as const;
 const assembling = (schema: z.ZodType) =>
   ({ method: 'post', rawBody: { 'application/json': schema }, response: turnAnswerSchema }) as const;
 
+type Answered = { assembled: Assembled; turn?: string };
+
 /** A chain and no `await`, so that nothing holds the caller's request while the assembled one is written. */
-const answerTurn = <Body>(c: AppContext, schema: z.ZodType<Body>, assemble: (body: Body) => Promise<Assembled>) =>
+const answerTurn = <Body>(c: AppContext, schema: z.ZodType<Body>, assemble: (body: Body) => Promise<Answered>) =>
   readRequestJson(c)
     .then((json) => assemble(parse(schema, json)))
-    .then(({ request, headers, report }) =>
-      c.body(rewriteJson(c, { request, headers, report }), 200, { 'content-type': 'application/json' }),
-    );
+    .then(({ assembled: { request, headers, report }, turn }) => {
+      if (c.env.request) c.env.request.prompt = report;
+      if (turn) c.header('x-foreword-turn', turn);
+      return c.body(rewriteJson(c, { request, headers, report, turn }), 200, { 'content-type': 'application/json' });
+    });
+
+const recorded = (runtime: Runtime, origin: Omit<Origin, 'source'>) => (assembled: Assembled) => ({
+  assembled,
+  turn: recordAssembled(runtime, origin, assembled),
+});
 
 export const routes = [
   route(
@@ -46,7 +57,9 @@ export const routes = [
     async ({ c, runtime, principal, params, query }) => {
       const ref = await sessionRef(runtime, principal, params.id, query);
       return answerTurn(c, turnSchema, (body) =>
-        sessionTurn(runtime, ref, body, { systemMessages: principal.system_messages, principal }),
+        sessionTurn(runtime, ref, body, { systemMessages: principal.system_messages, principal }).then(
+          recorded(runtime, { payer: principal.id, owner: ref.owner, session: ref }),
+        ),
       );
     },
   ),
@@ -58,12 +71,12 @@ export const routes = [
       access: 'caller',
     },
     ({ c, runtime, principal }) =>
-      answerTurn(c, assembleSchema, (body) =>
-        assembleTurn(runtime, selectFor(principal, body.select ?? {}), body, {
-          systemMessages: principal.system_messages,
-          principal,
-        }),
-      ),
+      answerTurn(c, assembleSchema, (body) => {
+        const selection = selectFor(principal, body.select ?? {});
+        return assembleTurn(runtime, selection, body, { systemMessages: principal.system_messages, principal }).then(
+          recorded(runtime, { payer: principal.id, owner: ownerOf(principal), selection }),
+        );
+      }),
   ),
   route(
     {

@@ -7,12 +7,15 @@ import { decisionSchema } from '../../schemas/approval.ts';
 import { botNameSchema } from '../../schemas/bot.ts';
 import { pageQuery } from '../../schemas/common.ts';
 import { messageRequestSchema, tokenSchema } from '../../schemas/conversation.ts';
+import { feedbackSchema, turnParams } from '../../schemas/record.ts';
 import { visitSchema, widgetSettingsSchema, widgetStateSchema } from '../../schemas/widget.ts';
+import { giveFeedback } from '../../services/conversations/feedback.ts';
 import { callConversation } from '../../services/conversations/stub.ts';
 import { parse } from '../../services/runtime/parse.ts';
 import { decideInWidget, openSocket, sendFromWidget } from '../../services/widget/chat.ts';
 import { requireWebBot } from '../../services/widget/guards.ts';
 import { beginVisit, visitorOf } from '../../services/widget/visitors.ts';
+import { presentedKey } from '../auth.ts';
 import { readJson } from '../body.ts';
 import { fileResponse } from '../file-response.ts';
 import { preflight } from '../preflight.ts';
@@ -33,8 +36,7 @@ const params = z.object({ bot: botNameSchema });
 const forVisitors = { access: 'public', security: "Needs a visitor's token.", params } as const;
 
 const addressOf = (c: AppContext) => c.req.header('cf-connecting-ip');
-const bearerOf = (c: AppContext) => c.req.header('authorization')?.replace(/^Bearer /i, '');
-const admit = async (c: AppContext, name: string, token = bearerOf(c)) =>
+const admit = async (c: AppContext, name: string, token = presentedKey(c)) =>
   visitorOf(c.env, await requireWebBot(c.env, name), token);
 
 /** A request with no `Origin` passes: only browsers send one, and any other program could forge it. */
@@ -166,6 +168,21 @@ export const routes = [
         params.approval,
         parse(decisionSchema, await readJson(c, VISIT_BYTES)).approve,
       );
+    },
+  ),
+  route(
+    {
+      ...forVisitors,
+      method: 'post',
+      path: `${BOT}/turns/:id/feedback`,
+      summary: 'Scores an answer',
+      params: params.extend(turnParams.shape),
+      rawBody: { 'application/json': feedbackSchema },
+      response: feedbackSchema,
+    },
+    async ({ c, runtime, params }) => {
+      const { ref } = await admit(c, params.bot);
+      return giveFeedback(runtime, { session: ref }, params.id, parse(feedbackSchema, await readJson(c, VISIT_BYTES)));
     },
   ),
   route(

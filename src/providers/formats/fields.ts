@@ -26,3 +26,6 @@ export const takesNoFunctions = (model: string, hasOthers: boolean) => ({
   hasOthers,
   always: true,
 });
+
+/** Whether calls of a tool come back to the caller. Others, such as a web search, may be run by the provider. */
+export const isCallersTool = ({ type = 'function' }: Json) => type === 'function' || type === 'custom';

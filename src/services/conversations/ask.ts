@@ -13,6 +13,7 @@ import { readCommand } from './commands.ts';
 import { type Conversation, loadWords, requireSession, type Waiter, type Words } from './conversation.ts';
 import { hadEffect } from './history.ts';
 import { runLoop } from './loop.ts';
+import { newTurnRecord } from './record.ts';
 import { unrememberFrom } from './remember.ts';
 import { answeringTurn, stopAnswer } from './stop.ts';
 import { hidesCitations, repliesIn, shownReply } from './transcript.ts';
@@ -48,6 +49,8 @@ export interface AskResult {
 export interface AwaitedReply extends Pick<Reader, 'hidesCitations'> {
   /** The id of the message that is being answered. */
   message: string;
+  /** The id of its turn's record, if that is known before the reply. */
+  turn?: string;
   /** Undefined until the reply is stored. */
   result(): AskResult | undefined;
 }
@@ -63,6 +66,7 @@ export function resultOfReply(
   if (!reply) return { answer: { id: `unanswered-${turn}`, text: '', citations: [], cards: [], paused: true } };
   const answer: Answer = { id: reply.id, ...shownReply(reply, hidesCitations), cards: reply.cards as Card[] };
   if (reply.by === 'foreword' && !reply.failure && conversation.store.get().paused) answer.paused = true;
+  if (reply.record) answer.turn = reply.record;
   if (reply.approval) answer.approval = findApproval(conversation, reply.approval);
   if (maySeeCauses && reply.model) answer.model = reply.model;
   if (maySeeCauses && reply.warnings?.length) answer.warnings = reply.warnings;
@@ -145,15 +149,20 @@ export async function submit(conversation: Conversation, ref: SessionRef, asked:
     const result = resultOf(conversation, question);
     return result ? again || result.failure : !store.inbox.find(id);
   };
-  if (needsTurn() && !store.get().paused && !readCommand(text, base)) {
+  const callsModel = needsTurn() && !store.get().paused && !readCommand(text, base);
+  if (callsModel) {
     // A refusal here reaches the sender as an error, and stores nothing.
     await admitModel(runtime, { model: conversationModel(runtime.settings, config), payer });
   }
   const words = await loadWords(runtime);
+  let record = callsModel ? await newTurnRecord(conversation) : undefined;
   if (token && needsTurn()) messagesLeft(conversation, token);
   const content = needsTurn() ? await contentOf(conversation, asked) : { text };
   store.transaction(() => {
-    if (!needsTurn()) return;
+    if (!needsTurn()) {
+      record = resultOf(conversation, question)?.answer.turn;
+      return;
+    }
     if (token) store.tokens.setLeft(token, messagesLeft(conversation, token) - 1);
     const earlier = store.inbox.find(id)?.turn;
     if (earlier && again) {
@@ -162,11 +171,12 @@ export async function submit(conversation: Conversation, ref: SessionRef, asked:
     }
     if (earlier) removeTurns(conversation, earlier, again ? store.get().lastTurn : earlier, words);
     const received = { receivedAt: runtime.now(), requestId: runtime.requestId() };
-    store.inbox.add({ id, ...content, payer, answer: 'yes', awaitsReply: true, ...received }, 0);
+    store.inbox.add({ id, ...content, payer, record, answer: 'yes', awaitsReply: true, ...received }, 0);
   });
   // Starting the loop here is faster than waiting for an alarm. The turn goes on if the sender hangs up.
   if (!resultOf(conversation, question)) runtime.defer('conversation', runLoop(conversation));
-  return { message: id, hidesCitations: question.hidesCitations, result: () => resultOf(conversation, question) };
+  const result = () => resultOf(conversation, question);
+  return { message: id, turn: record ?? undefined, hidesCitations: question.hidesCitations, result };
 }
 
 export function waitForAnswer(conversation: Conversation, awaited: AwaitedReply, onDraft?: Waiter['onDraft']) {

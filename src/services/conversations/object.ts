@@ -80,6 +80,8 @@ export function createConversationApi(host: SessionHost, socketHost: SocketHost)
       const { base } = await requireSession(conversation, ref, reader.token);
       return (await import('./operator.ts')).readTranscript(conversation, page, base, reader);
     },
+    noteScore: async (record: string, score: number) =>
+      void (conversation.store.find() && conversation.store.transcript.setScore(record, score)),
     addToken: async (ref: SessionRef, token: StoredToken) => (await operator(ref)).addToken(conversation, ref, token),
     describe: async (ref: SessionRef) => (await operator(ref)).describe(conversation),
     setPaused: async (ref: SessionRef, paused: boolean) => (await operator(ref)).setPaused(conversation, ref, paused),

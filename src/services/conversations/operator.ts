@@ -42,6 +42,8 @@ function toMessage(
     author: author ?? undefined,
     by: by ?? undefined,
     model: (!reader.token && row.model) || undefined,
+    turn: row.record ?? undefined,
+    score: row.score ?? undefined,
     files: row.files?.map(({ id = '', type = '', name, bytes = 0 }) => ({ id, type, name, bytes })),
     delivery: row.undelivered ? 'failed' : unsent.has(id) ? 'sending' : undefined,
     approval: findApproval(conversation, row.approval, reader.maySeeCauses),

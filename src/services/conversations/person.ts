@@ -17,9 +17,8 @@ export async function erasePerson(host: SessionHost, conversation: Conversation,
   const { running } = store.get();
   const isOthersCall = running?.state.name === 'calling_mcp' && running.message.user !== person.user;
   forgetWords(conversation, words, person.user);
-  host.people.forget(person);
   // A step under way has read the words and might store them again, so it starts over. An MCP call cannot.
-  if (!isOthersCall) await host.restartConversation();
+  await Promise.all([host.people.forget(person), isOthersCall || host.restartConversation()]);
 }
 
 export function exportPerson(host: SessionHost, conversation: Conversation, person: PersonRef, match: Match) {

@@ -11,6 +11,7 @@ import type { Question, Reader } from './ask.ts';
 import { uploadsOf } from './attachments/uploads.ts';
 import { callConversation } from './stub.ts';
 import type { Visitor } from './tokens.ts';
+import type { AnswerStream } from './ui-stream.ts';
 
 /** Gives the webhook's response, if the platform wants the outcome there. */
 async function receivePress(runtime: Runtime, { ref, press, tell, respond }: AdmittedPress) {
@@ -76,7 +77,7 @@ function decisionIn({ messages, messageId, trigger }: ChatRequest) {
 }
 
 /** Takes only a decision or the last user message from what `useChat` posts: the session's own transcript is the history. */
-export function streamChat(runtime: Runtime, visitor: Visitor, request: ChatRequest): Promise<ReadableStream> {
+export function streamChat(runtime: Runtime, visitor: Visitor, request: ChatRequest): Promise<AnswerStream> {
   const decided = decisionIn(request);
   if (decided) {
     const decision = { ...decisionOf(visitor, decided.id, decided.approved === true), messageId: decided.messageId };

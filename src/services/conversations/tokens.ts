@@ -62,15 +62,21 @@ export async function tokenAdmitsOrigin(runtime: Runtime, token: string, origin:
 }
 
 /** Checks the token's signature, expiry, key, session and origin. The object checks that it still has the token. */
-export async function verifyToken(runtime: Runtime, token: string, session: string, origin?: string): Promise<Visitor> {
+export async function verifyToken(
+  runtime: Runtime,
+  token: string,
+  session?: string,
+  origin?: string,
+): Promise<Visitor> {
   const claims = await claimsOf(runtime, token);
   const principal = claims && claims.expires > runtime.now() && (await principalById(runtime, claims.key));
   if (!principal)
     throw new ForewordError('unauthorized', 'The token is unknown, expired or revoked. Ask for a new one.');
-  if (claims.session !== session) throw new ForewordError('forbidden', 'This token is for another session.');
+  if (session !== undefined && claims.session !== session)
+    throw new ForewordError('forbidden', 'This token is for another session.');
   if (!allowsOrigin(claims, origin))
     throw new ForewordError('forbidden', "This page's origin is not among the token's origins.");
   await admitRequest(runtime, principal);
   const { projects, tenant } = principal;
-  return { principal, ref: { owner: claims.owner, id: session, projects, tenant }, token: claims.id };
+  return { principal, ref: { owner: claims.owner, id: claims.session, projects, tenant }, token: claims.id };
 }

@@ -55,5 +55,7 @@ export function recordReply(conversation: Conversation, turn: number, reply: Rep
     const markdown = replyAsText(shownReply(reply, true).text, (reply.cards ?? []) as Card[]);
     store.outbox.add({ turn, message: id, address, markdown, apology: reply.failure !== undefined });
   }
-  return store.transcript.add({ ...reply, id, turn, role: 'assistant', createdAt: runtime.now() });
+  const { running } = store.get();
+  const record = running?.turn === turn ? running.message.record : null;
+  return store.transcript.add({ ...reply, id, turn, record, role: 'assistant', createdAt: runtime.now() });
 }

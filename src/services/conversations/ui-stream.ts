@@ -54,13 +54,19 @@ function writeOutcome(writer: UIMessageStreamWriter, approval: Approval): void {
   else writer.write({ type: 'tool-output-available', toolCallId, output: { status }, dynamic: true });
 }
 
+export interface AnswerStream {
+  body: ReadableStream;
+  /** The id of the turn's record. */
+  turn?: string;
+}
+
 /** The answer as the AI SDK's UI message stream. The turn does not depend on anyone reading it. */
 function toStream(
   conversation: Conversation,
   awaited: AwaitedReply,
   decided?: Approval,
   messageId?: string,
-): ReadableStream {
+): AnswerStream {
   const chunks = createUIMessageStream({
     async execute({ writer }) {
       const text = textParts(writer);
@@ -73,17 +79,18 @@ function toStream(
       text.end();
       for (const card of answer.cards) writer.write({ type: 'data-card', id: card.id, data: card });
       if (answer.approval) writeApproval(writer, answer.approval);
-      const { paused, warnings } = answer;
+      const { paused, warnings, turn } = answer;
       const citations = answer.citations.length > 0 ? answer.citations : undefined;
       writer.write({
         type: 'finish',
         finishReason: 'stop',
-        messageMetadata: (paused || warnings || citations) && { paused, warnings, citations },
+        messageMetadata: (paused || warnings || citations || turn) && { paused, warnings, citations, turn },
       });
     },
     onError: (error) => (error instanceof ForewordError ? error.message : 'Foreword failed on this request.'),
   });
-  return chunks.pipeThrough(new JsonToSseTransformStream()).pipeThrough(new TextEncoderStream());
+  const body = chunks.pipeThrough(new JsonToSseTransformStream()).pipeThrough(new TextEncoderStream());
+  return { body, turn: awaited.turn };
 }
 
 export const streamAnswer = async (conversation: Conversation, ref: SessionRef, question: Question) =>
@@ -103,7 +110,12 @@ export async function resumeAnswer(conversation: Conversation, ref: SessionRef, 
     turn
       ? resultOfReply(conversation, turn.turn, repliesIn(conversation, turn.turn)[before], reader)
       : resultOf(conversation, { ...reader, id });
-  return toStream(conversation, { message: id, hidesCitations: reader.hidesCitations, result });
+  return toStream(conversation, {
+    message: id,
+    turn: turn?.message.record ?? undefined,
+    hidesCitations: reader.hidesCitations,
+    result,
+  });
 }
 
 /** What follows a decision. `useChat` adds it to the message that asked, as long as it keeps that message's id. */

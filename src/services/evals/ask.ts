@@ -10,11 +10,11 @@ import type { ResolvedChain } from '../resolve/chain.ts';
 import { parse } from '../runtime/parse.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { assembleTurn } from '../turns/without-session.ts';
-import { replacePrefix } from './ablation/replace-prefix.ts';
+import { replacePrefix } from './replace-prefix.ts';
 
 const MAX_OUTPUT_TOKENS = 8192;
 
-/** How an ablation changes a request. */
+/** How an ablation or a rerun changes a request. */
 export interface Variant {
   /** What the turn block's clock shows. It stands still, so that requests differ by their prefix alone. */
   now: number;
@@ -30,10 +30,10 @@ function inputOf(json: string): unknown {
   }
 }
 
-function toModelMessages({ messages = [] }: EvalCase): ModelMessage[] {
+function toModelMessages({ messages = [] }: Pick<EvalCase, 'messages'>): ModelMessage[] {
   const names = new Map<string, string>();
   return messages.map((message): ModelMessage => {
-    if (message.role === 'user') return message;
+    if (message.role === 'user' || message.role === 'system') return message;
     if (message.role === 'tool') {
       const { tool_call_id: toolCallId, content: value } = message;
       const toolName = names.get(toolCallId) ?? message.name ?? '';
@@ -59,7 +59,7 @@ export function askModel(
   principal: Principal,
   selection: Selection & { model: string },
   chain: ResolvedChain,
-  item: EvalCase,
+  item: Omit<EvalCase, 'assert'>,
   variant?: Variant,
 ): Promise<Completion> {
   const assembling = variant ? { ...runtime, now: () => variant.now } : runtime;
@@ -83,7 +83,7 @@ export function askModel(
       const { format, id } = target;
       const turn = parse(turnSchema, { format, request, context, untrusted_tools });
       const assembled = await assembleTurn(assembling, selection, turn, {
-        systemMessages: 'reject',
+        systemMessages: 'append',
         model: id,
         target,
         apiVersion: ANTHROPIC_VERSION,
@@ -94,6 +94,7 @@ export function askModel(
         variant?.prefix === undefined
           ? assembled.request
           : replacePrefix(format, assembled.request, assembled.prefix, variant.prefix);
+      if (!sent) throw new Error('The prefix is not where its format puts it.');
       return { ...assembled, request: sent, tokens: assembled.report.tokens };
     },
   });

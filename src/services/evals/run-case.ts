@@ -20,6 +20,8 @@ export interface Terms extends RunScope {
   suiteModel?: string;
   judgeModel?: string;
   staticOnly: boolean;
+  /** In a rerun, whether a model compares the answers. */
+  judges?: boolean;
 }
 
 /** The run's provider tokens. `require` throws once they are spent. */
@@ -44,8 +46,12 @@ function requireWhole({ finishReason, text, calls }: Completion): void {
   if (fault) throw new ForewordError('model_output_invalid', fault);
 }
 
-function transcriptOf({ messages = [] }: EvalCase, { text, calls }: Completion) {
-  const earlier = messages.map((message) => {
+export const abridged = (text: string) =>
+  text.length > OUTPUT_KEPT ? `${text.slice(0, OUTPUT_KEPT).toWellFormed()}… [${text.length} characters in all]` : text;
+
+/** A case's messages as a judge reads them. */
+export const linesOf = ({ messages = [] }: Pick<EvalCase, 'messages'>) =>
+  messages.map((message) => {
     const made = message.role === 'assistant' ? (message.tool_calls ?? []) : [];
     return {
       role: message.role,
@@ -54,10 +60,12 @@ function transcriptOf({ messages = [] }: EvalCase, { text, calls }: Completion) 
         .join('\n'),
     };
   });
+
+function transcriptOf(item: EvalCase, { text, calls }: Completion) {
   const content = [text, ...calls.map(({ name, input }) => JSON.stringify({ tool_call: { name, arguments: input } }))]
     .filter(Boolean)
     .join('\n');
-  return [...earlier, { role: 'assistant', content }];
+  return [...linesOf(item), { role: 'assistant', content }];
 }
 
 /** The model is the case's, the run's, the layers' or the suite's. So a layer's new model is the one that a gate tests. */
@@ -108,10 +116,7 @@ export async function runCase(
     const { text, calls, usage, warnings } = answered;
     if (warnings.length > 0) result.warnings = warnings;
     allowance.spend(usage);
-    const output =
-      text.length > OUTPUT_KEPT
-        ? `${text.slice(0, OUTPUT_KEPT).toWellFormed()}… [${text.length} characters in all]`
-        : text;
+    const output = abridged(text);
     Object.assign(result, { model: answered.model, output, tool_calls: calls.map(({ name }) => name) });
     requireWhole(answered);
     return answered;

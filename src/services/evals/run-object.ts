@@ -1,5 +1,6 @@
 import { ForewordError } from '../../core/errors.ts';
 import type { CaseResult, EvalCase, Run, RunSummary } from '../../schemas/eval.ts';
+import type { RerunResult } from '../../schemas/rerun.ts';
 import { withDatabase } from '../../storage/database.ts';
 import { writeRun } from '../../storage/evals.ts';
 import type { Ref } from '../resolve/versions.ts';
@@ -15,17 +16,22 @@ export interface Job extends Terms {
   tokenLimit: number;
   /** The labels whose nightly check this is. */
   labels?: string[];
+  /** Whether a rerun tests unsaved layers. */
+  hasDraft?: boolean;
 }
 
-/** What a run starts with. `draft` holds its unsaved layers, and a `plan` makes it an ablation. */
+/** What a run starts with. `draft` holds its unsaved layers, a `plan` makes it an ablation, and `turns` a rerun. */
 interface Material {
   cases: EvalCase[];
   draft?: Ref[];
   plan?: StoredPlan;
+  turns?: string[];
 }
 
-/** What is left to do: a case, or in an ablation, one trial of a case that is stored once. */
-type Task = { at: number; item: EvalCase } | { at: number; trial: Trial };
+/** What is left to do: a case, one trial of an ablation's case that is stored once, or a recorded turn. */
+type Task = { at: number; item: EvalCase } | { at: number; trial: Trial } | { at: number; turn: string };
+
+type Outcome = CaseResult | { status: CaseResult['status']; rerun: RerunResult };
 
 /** One alarm takes this much of a run, to stay within an invocation's 1,000 queries and 15 minutes. */
 const SLICE_CASES = 100;
@@ -64,7 +70,7 @@ export function createRun(runtime: Runtime, storage: DurableObjectStorage) {
     },
   });
 
-  function record(at: number, result: CaseResult): void {
+  function record(at: number, result: Outcome): void {
     const now = summary();
     if (now.cancelled) return;
     const count = (status: CaseResult['status']) => Number(result.status === status);
@@ -80,7 +86,11 @@ export function createRun(runtime: Runtime, storage: DurableObjectStorage) {
     });
   }
 
-  async function runTask(job: Job, allowance: Allowance, task: Task): Promise<CaseResult> {
+  async function runTask(job: Job, allowance: Allowance, task: Task): Promise<Outcome> {
+    if ('turn' in task) {
+      const rerun = await (await import('./rerun/rerun-turn.ts')).rerunTurn(runtime, job, allowance, task.turn);
+      return { rerun, status: rerun.error ? 'error' : 'passed' };
+    }
     if ('item' in task) return runCase(runtime, job, allowance, task.item);
     const { caseAt, without } = task.trial;
     const item = kv.get(keyOf('item', caseAt)) as EvalCase;
@@ -157,13 +167,14 @@ export function createRun(runtime: Runtime, storage: DurableObjectStorage) {
   }
 
   return {
-    async start(job: Job, first: RunSummary, { cases, draft = [], plan }: Material): Promise<void> {
+    async start(job: Job, first: RunSummary, { cases, draft = [], plan, turns = [] }: Material): Promise<void> {
       if (summary()) return;
       await publish(first);
       storage.transactionSync(() => {
         kv.put('job', job);
         kv.put('summary', first);
         for (const [at, ref] of draft.entries()) kv.put(keyOf('draft', at), ref);
+        for (const [at, turn] of turns.entries()) kv.put(keyOf('case', at), { at, turn });
         if (plan) storeAblation(plan, cases);
         else for (const [at, item] of cases.entries()) kv.put(keyOf('case', at), { at, item });
       });
@@ -186,6 +197,12 @@ export function createRun(runtime: Runtime, storage: DurableObjectStorage) {
     progress: (): RunSummary | undefined => summary(),
 
     view: (): Run | undefined => summary() && { ...summary(), results: results() },
+
+    viewRerun() {
+      const job = kv.get<Job>('job');
+      const stored = Array.from(kv.list<{ rerun: RerunResult }>({ prefix: 'result:' }), ([, { rerun }]) => rerun);
+      return job && { summary: summary(), tokenLimit: job.tokenLimit, hasDraft: job.hasDraft, results: stored };
+    },
 
     viewAblation() {
       const plan = kv.get<StoredPlan>('plan');

@@ -18,8 +18,8 @@ import type { Job, RunStub } from './run-object.ts';
 import { draftOf, projectOf, scopeOfRun } from './scope.ts';
 import { draftSuite, readSuite } from './suites.ts';
 
-const CONCURRENCY = 4;
-const TOKEN_LIMIT = 1_000_000;
+export const CONCURRENCY = 4;
+export const TOKEN_LIMIT = 1_000_000;
 const MAX_PAUSE_MS = 1000;
 
 export const callRun = <Value>(runtime: Runtime, id: string, call: ObjectCall<RunStub, Value>) =>

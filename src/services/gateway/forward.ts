@@ -19,7 +19,7 @@ export async function forward(runtime: Runtime, request: GatewayRequest): Promis
   const selected = await select(runtime, request);
   const affinity = affinityOf(runtime, selected, model);
   const asked = { model, formats: formatsOf(endpoint), payer, isFree: job === 'count', affinity, signal };
-  return callModel(runtime, asked, async (call) => {
+  return callModel(runtime, { ...asked, operation: job === 'embed' ? 'embeddings' : 'chat' }, async (call) => {
     const outbound = await prepare(runtime, request, selected, call, body);
     return relay(runtime, request, call, outbound, accountFor(runtime, call, job, outbound));
   });

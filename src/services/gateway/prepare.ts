@@ -5,11 +5,13 @@ import { isOpenAiModel } from '../../providers/quirks.ts';
 import { type Concealer, createConcealer, refuseEchoOptions } from '../../providers/upstream/conceal.ts';
 import type { Endpoint } from '../../providers/upstream/endpoints.ts';
 import { ANTHROPIC_VERSION } from '../../providers/upstream/providers.ts';
+import type { ReplyCopy } from '../../providers/upstream/reply-copy.ts';
 import { turnSchema } from '../../schemas/turn.ts';
 import type { ModelCall } from '../models/call.ts';
+import { recordIdOf, startRecord } from '../recording/record.ts';
 import { parse } from '../runtime/parse.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import type { SessionRef } from '../sessions/ref.ts';
+import { ownerOf, type SessionRef } from '../sessions/ref.ts';
 import { sessionTurn } from '../turns/in-session.ts';
 import { assembleTurn } from '../turns/without-session.ts';
 import { type GatewayRequest, readHeaders } from './read.ts';
@@ -31,6 +33,10 @@ export interface Outbound {
   project?: string;
   tenant?: string;
   turn?: { id: number; revision: number; fingerprint: string; tokens: number; session?: SessionRef };
+  /** Gets the provider's reply, for the call's record or span. */
+  copy?: ReplyCopy;
+  /** The id of its record. */
+  record?: string;
 }
 
 const extrasSchema = turnSchema.omit({ format: true, request: true });
@@ -82,8 +88,25 @@ export async function prepare(
     : assembleTurn(runtime, selection, turn, options));
   const { report } = assembled;
   const { id, revision, fingerprint, tokens } = report;
+  const written = writeBody(
+    runtime,
+    request,
+    target,
+    endpoint.wrap?.(assembled.request, target.id) ?? assembled.request,
+  );
+  const origin = {
+    source: 'gateway' as const,
+    payer: principal.id,
+    owner: session?.owner ?? ownerOf(principal),
+    session,
+    selection,
+  };
+  const recordId = endpoint.job === 'generate' && recordIdOf(runtime, origin, assembled);
+  const recorder = recordId ? startRecord(runtime, recordId, origin, assembled, written.body.length) : undefined;
   return {
-    ...writeBody(runtime, request, target, endpoint.wrap?.(assembled.request, target.id) ?? assembled.request),
+    ...written,
+    copy: target.watch({ body: written.body, prompt: report, session: session?.id, recorder }),
+    record: recorder?.id,
     endpoint,
     passed,
     headers: assembled.headers,

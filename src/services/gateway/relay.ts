@@ -50,6 +50,7 @@ async function pass(runtime: Runtime, request: GatewayRequest, call: Call, outbo
   const { upstream, hasFallback } = call;
   const { endpoint, body, passed, headers, warnings, turn, streams, expectsUsage, dropsUsageChunk, concealer } =
     outbound;
+  const { copy, record } = outbound;
   const outgoing = { endpoint, upstream, signal, passed, query, body, headers };
   const response = await callUpstream(runtime.fetch, outgoing).catch((error) => {
     if (signal.aborted) account?.(NOTHING_SEEN);
@@ -67,7 +68,18 @@ async function pass(runtime: Runtime, request: GatewayRequest, call: Call, outbo
     if (response.ok) account?.(seen);
   }
   const secrets = secretsOf(upstream);
-  const options = { endpoint, secrets, streams, expectsUsage, dropsUsageChunk, concealer, signal, hasFallback, onEnd };
+  const options = {
+    endpoint,
+    secrets,
+    streams,
+    expectsUsage,
+    dropsUsageChunk,
+    concealer,
+    signal,
+    hasFallback,
+    copy,
+    onEnd,
+  };
   return new Response(await relayBody(response, options), {
     status: response.status,
     headers: {
@@ -76,6 +88,7 @@ async function pass(runtime: Runtime, request: GatewayRequest, call: Call, outbo
       'x-content-type-options': 'nosniff',
       ...(call.name && { 'x-foreword-target': encodeURI(call.name.toWellFormed()) }),
       ...(turn && { 'x-foreword-revision': String(turn.revision), 'x-foreword-fingerprint': turn.fingerprint }),
+      ...(record && { 'x-foreword-turn': record }),
       ...warningHeaders(warnings),
     },
   });

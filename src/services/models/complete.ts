@@ -7,6 +7,7 @@ import {
   streamText,
   type ToolSet,
 } from 'ai';
+import type { ForewordError } from '../../core/errors.ts';
 import type { ModelSettings, Usage, Warning } from '../../core/types.ts';
 import { ADAPTERS } from '../../providers/formats/adapters.ts';
 import { withValue } from '../../providers/formats/settings.ts';
@@ -15,9 +16,11 @@ import { withChatState } from '../../providers/reasoning/chat-state.ts';
 import { expectsUnopenedReasoning, messagesForRecipient, withOrigin } from '../../providers/reasoning/origin.ts';
 import { amendingRefusedState } from '../../providers/reasoning/refused-state.ts';
 import { readTaggedText } from '../../providers/reasoning/tags.ts';
+import { copying } from '../../providers/upstream/reply-copy.ts';
 import { isBuiltInUpstream } from '../../providers/upstream/settings.ts';
-import type { Runtime } from '../runtime/runtime.ts';
+import type { PromptFacts, Runtime } from '../runtime/runtime.ts';
 import { type Charge, callModel, type ModelCall, type ModelRequest } from './call.ts';
+import type { Recorder } from './watch.ts';
 
 const GENERATE_TIMEOUT_MS = 120_000;
 const MAX_STREAM_MS = 600_000;
@@ -30,6 +33,8 @@ export interface CompletionRequest extends ModelRequest, Pick<Charge, 'project' 
   prompt: { system?: string; messages: ModelMessage[]; tools?: ToolSet; maxOutputTokens?: number };
   /** Adds the prefix and turn blocks to the body that the SDK made. A `revision` replaces the one above. */
   assemble?(body: Record<string, unknown>, call: ModelCall): Promise<AssembledBody>;
+  /** The id of the session, for the call's span. */
+  session?: string;
 }
 
 interface AssembledBody {
@@ -39,7 +44,9 @@ interface AssembledBody {
   revision?: number;
   /** What a config added to the request, and the report that warns of what it left out. */
   settings?: ModelSettings;
-  report?: { warnings: Warning[] };
+  report?: PromptFacts & { warnings: Warning[] };
+  /** Begins a record of a request of this many characters. */
+  record?(chars: number): Recorder | undefined;
 }
 
 export interface Completion {
@@ -54,6 +61,8 @@ export interface Completion {
   usage: Usage;
   /** The provider reported no usage, so `usage` is Foreword's own count. */
   estimated: boolean;
+  /** In dollars, if the model has a price. */
+  cost: number | null;
   /** The targets that failed first, and the settings and fields that were left out. */
   warnings: Warning[];
 }
@@ -63,7 +72,8 @@ type SdkResult = Pick<
   'text' | 'toolCalls' | 'response' | 'finishReason' | 'rawFinishReason' | 'usage' | 'providerMetadata'
 >;
 type SdkPrompt = CompletionRequest['prompt'] & { model: ReturnType<typeof languageModel> };
-type SdkCall = (prompt: SdkPrompt, call: ModelCall) => Promise<SdkResult>;
+/** `noteText` takes what the model has written so far, to be charged for if the call then fails. */
+type SdkCall = (prompt: SdkPrompt, call: ModelCall, noteText: (text: string) => void) => Promise<SdkResult>;
 
 function finishReasonOf({ finishReason, rawFinishReason = '' }: Pick<SdkResult, 'finishReason' | 'rawFinishReason'>) {
   if (finishReason !== 'other') return finishReason;
@@ -73,7 +83,7 @@ function finishReasonOf({ finishReason, rawFinishReason = '' }: Pick<SdkResult, 
 
 /** Asks for the answer in one piece. A failed call is tried once more, unless it has a `timeoutMs` or a fallback. */
 export function generateCompletion(runtime: Runtime, request: CompletionRequest, timeoutMs?: number) {
-  return complete(runtime, request, (prompt, { provider, hasFallback }) => {
+  return complete(runtime, request, false, (prompt, { provider, hasFallback }) => {
     const abortSignal = AbortSignal.timeout(timeoutMs ?? provider?.timeoutMs ?? GENERATE_TIMEOUT_MS);
     return generateText({ ...prompt, maxRetries: timeoutMs || hasFallback ? 0 : 1, abortSignal });
   });
@@ -100,7 +110,7 @@ export function streamCompletion(
   onText: (text: string) => void,
   enough = new AbortController().signal,
 ) {
-  return complete(runtime, { ...request, signal }, async (prompt, target) => {
+  return complete(runtime, { ...request, signal }, true, async (prompt, target, noteText) => {
     const { silenceMs } = target;
     const deadline = runtime.now() + MAX_STREAM_MS;
     const stop = new AbortController();
@@ -130,6 +140,7 @@ export function streamCompletion(
         if (part.type === 'reasoning-delta') awaitsClosingTag = false;
         if (part.type !== 'text-delta') continue;
         text += part.text;
+        noteText(text);
         const { answer, reasoning } = readTaggedText(text, false);
         if (reasoning || !awaitsClosingTag) onText(answer);
       }
@@ -167,16 +178,42 @@ async function postWithoutRefused(
   return postWithoutRefused(post, rest, { format, id }, warnings);
 }
 
-function complete(runtime: Runtime, request: CompletionRequest, run: SdkCall): Promise<Completion> {
+function complete(runtime: Runtime, request: CompletionRequest, streams: boolean, run: SdkCall): Promise<Completion> {
   return callModel(runtime, request, async (call) => {
     let assembled: AssembledBody | undefined;
     const refused: Warning[] = [];
+    /** The provider has taken a request, and so may bill for it whatever happens next. */
+    let isOwed = false;
+    let written = '';
+    const filed = () => ({
+      project: request.project,
+      tenant: request.tenant,
+      revision: assembled?.revision ?? request.revision,
+    });
+    async function chargeForFailure(error?: ForewordError): Promise<void> {
+      if (!isOwed) return;
+      isOwed = false;
+      const guess = await estimate(runtime, request, { text: written, toolCalls: [] }, assembled?.tokens);
+      await call.charge({ ...filed(), estimate: guess, error });
+    }
+    const sendBody = async (url: Parameters<typeof fetch>[0], init: RequestInit | undefined, body: string) => {
+      await chargeForFailure();
+      const recorder = assembled?.record?.(body.length);
+      const copy = call.watch({ body, prompt: assembled?.report, session: request.session, recorder });
+      isOwed = true;
+      const response = await runtime.fetch(url, { ...init, body }).catch((error) => {
+        isOwed &&= Boolean(init?.signal?.aborted);
+        throw error;
+      });
+      isOwed &&= response.ok;
+      return copy ? copying(response, copy, streams) : response;
+    };
     const send: typeof fetch = async (url, init) => {
       assembled = await request.assemble?.(JSON.parse(String(init?.body)), call);
-      if (!assembled) return runtime.fetch(url, init);
+      if (!assembled) return sendBody(url, init, String(init?.body));
       const headers = new Headers(init?.headers);
       for (const [name, value] of Object.entries(assembled.headers)) headers.append(name, value);
-      const post = (body: unknown) => runtime.fetch(url, { ...init, headers, body: JSON.stringify(body) });
+      const post = (body: unknown) => sendBody(url, { ...init, headers }, JSON.stringify(body));
       return postWithoutRefused(
         call.format === 'openai' ? amendingRefusedState(post, refused) : post,
         assembled,
@@ -185,8 +222,13 @@ function complete(runtime: Runtime, request: CompletionRequest, run: SdkCall): P
       );
     };
     const messages = messagesForRecipient(request.prompt.messages, call, isBuiltInUpstream(runtime.settings, call));
-    const result = await run({ ...request.prompt, messages, model: languageModel(call, send) }, call).catch((error) => {
-      throw modelFailure(error, call.upstream);
+    const prompt = { ...request.prompt, messages, allowSystemInMessages: true, model: languageModel(call, send) };
+    const result = await run(prompt, call, (text) => {
+      written = text;
+    }).catch(async (error) => {
+      const failure = modelFailure(error, call.upstream);
+      await chargeForFailure(failure);
+      throw failure;
     });
     const finishReason = finishReasonOf(result);
     const calls = result.toolCalls.map(({ toolCallId: id, toolName: name, input }) => ({ id, name, input }));
@@ -194,11 +236,10 @@ function complete(runtime: Runtime, request: CompletionRequest, run: SdkCall): P
     const reported = usageOf(result.usage);
     const estimated = reported.input === 0;
     const counts = estimated ? { estimate: await estimate(runtime, request, result, assembled?.tokens) } : { reported };
-    const revision = assembled?.revision ?? request.revision;
-    const usage = await call.charge({ project: request.project, tenant: request.tenant, revision, ...counts });
+    const charged = await call.charge({ ...filed(), ...counts });
     const omitted = assembled?.report?.warnings.filter(({ code }) => code === 'setting_omitted') ?? [];
     const warnings = [...call.warnings, ...omitted, ...refused];
-    return { model: call.name, text, calls, message, finishReason, usage, estimated, warnings };
+    return { model: call.name, text, calls, message, finishReason, ...charged, warnings };
   });
 }
 
@@ -216,7 +257,12 @@ function readAnswer(result: SdkResult, sent: ModelMessage[], target: ModelCall):
   };
 }
 
-async function estimate(runtime: Runtime, { prompt }: CompletionRequest, result: SdkResult, assembledTokens?: number) {
+async function estimate(
+  runtime: Runtime,
+  { prompt }: CompletionRequest,
+  result: Pick<SdkResult, 'text' | 'toolCalls'>,
+  assembledTokens?: number,
+) {
   const tokenizer = await runtime.tokenizer();
   const sum = (texts: string[]) => texts.reduce((tokens, each) => tokens + tokenizer.count(each), 0);
   const sent = () =>

@@ -6,6 +6,7 @@ import { toPage } from '../../storage/database.ts';
 import type { HeldSessionRow, SessionPage } from '../../storage/person/store.ts';
 import { auditEntry } from '../access/audit.ts';
 import type { Principal } from '../access/permissions.ts';
+import { exportRecords } from '../record-store/read.ts';
 import { sessionName } from '../runtime/call-object.ts';
 import { jsonStream } from '../runtime/json-stream.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -117,6 +118,11 @@ export async function exportPerson(runtime: Runtime, ref: PersonRef): Promise<Re
     exported_at: new Date(runtime.now()).toISOString(),
     sessions: exportSessions(runtime, ids),
     memories: allMemories(runtime, ref),
+    recorded_turns: exportRecords(
+      runtime,
+      ref,
+      ids.map(({ user }) => user),
+    ),
     chat_layers: chatVersions(runtime, ref.project, [...chats]),
   });
 }

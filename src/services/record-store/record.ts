@@ -9,6 +9,7 @@ export interface RecordedPrompt {
   sections: Section[];
   selection: Selection;
   /** What Foreword added to the request besides the prefix. A rerun takes these out. */
+  end: string;
   ownTools: string[];
   settings: ModelSettings;
 }

@@ -92,8 +92,9 @@ export function createShard(runtime: Runtime, storage: DurableObjectStorage, mig
     /** The three texts of a record, as JSON. */
     read(id: string, step: number) {
       const row = find(id, step);
-      const text = (name: 'request' | 'prompt' | 'details') => row && readText(storage.sql, row.holder, row[name]);
-      return row && { request: text('request'), prompt: text('prompt'), details: text('details') };
+      if (!row) return undefined;
+      const text = (digest: string) => readText(storage.sql, row.holder, digest);
+      return { request: text(row.request), prompt: text(row.prompt), details: text(row.details) };
     },
 
     score(id: string, { score, comment }: Feedback): void {

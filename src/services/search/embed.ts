@@ -72,7 +72,7 @@ export async function withEmbedder<Result>(
   // The operator chose this model, so the key need not list it.
   const payer = { ...billing.payer, models: undefined };
   try {
-    const result = await callModel(runtime, { model, payer }, (call) => {
+    const result = await callModel(runtime, { model, payer, operation: 'embeddings' }, (call) => {
       if (!isSkipped(call, runtime.now())) return work(embedderFor(runtime, call, billing, signal));
       throw new ForewordError('upstream_failed', 'It keeps failing, and is tried again within 30 seconds.');
     });

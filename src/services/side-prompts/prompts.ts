@@ -13,7 +13,7 @@ import { loadWording } from '../runtime/wording.ts';
 import { askClassifier, readClassifier } from './classifier.ts';
 import { readOutput } from './read-output.ts';
 
-const MAX_TOKENS = 4096;
+export const MAX_TOKENS = 4096;
 
 export interface SideCall {
   system: string;
@@ -28,7 +28,7 @@ interface SidePrompt<Name extends SidePromptName> {
 }
 
 /** Later lines are indented, so that a message cannot pass for another speaker's. */
-const written = (transcript: SidePromptTranscript) =>
+export const written = (transcript: SidePromptTranscript) =>
   typeof transcript === 'string'
     ? transcript
     : transcript.map(({ role, content }) => `${role}: ${content.replaceAll(/\r\n?|\n/g, '\n  ')}`).join('\n');

@@ -8,6 +8,7 @@ import type { Contract, Payer, Prefix, ToolDefinition, Warning } from '../../cor
 import { say } from '../../core/wording.ts';
 import type { ToolResult } from '../../schemas/tool.ts';
 import { searchTexts } from '../search/search-texts.ts';
+import { traceTool } from '../tracing/spans.ts';
 import { type MemorySources, runMemoryTool } from './memory-tools.ts';
 
 /** What Foreword's own tools need of a session. */
@@ -79,6 +80,12 @@ export async function runOwnTool(session: ToolSession, name: string, input: unkn
   }
   const argument = OWN_TOOLS[name];
   const value: unknown = Reflect.get(Object(input), argument);
-  if (typeof value === 'string' && value.trim()) return RUNNERS[name](session, value);
-  return mistake(say(session.contract.seed, 'result.bad_argument', { tool: name, argument }));
+  if (typeof value !== 'string' || !value.trim())
+    return mistake(say(session.contract.seed, 'result.bad_argument', { tool: name, argument }));
+  return traceTool(
+    session.runtime,
+    { name, input, project: session.contract.selection.project },
+    async () => RUNNERS[name](session, value),
+    ({ content, is_error }) => ({ text: content, isError: is_error }),
+  );
 }

@@ -79,7 +79,8 @@ export async function sessionTurn(
         parsed = read();
         continue;
       }
-      return { ...writeTurn(parsed, additions, patch, options), report };
+      const from = { context, remembered, untrustedTools: turn.untrusted_tools };
+      return { ...writeTurn(parsed, additions, patch, options, from), report };
     }
   }
 }

@@ -1,8 +1,9 @@
 import { LIMITS } from '../../core/constants.ts';
 import { ForewordError } from '../../core/errors.ts';
 import { describeModel, type Target } from '../../core/models/registry.ts';
+import type { RecallItem } from '../../core/turn/facts.ts';
 import { splitPrefix } from '../../core/turn/tags.ts';
-import type { Patch, PromptAdditions } from '../../core/turn/types.ts';
+import type { Outline, Patch, PromptAdditions } from '../../core/turn/types.ts';
 import type { ModelSettings, Payer, Selection, SystemPolicy, Tokenizer, Warning } from '../../core/types.ts';
 import type { WrittenRequest } from '../../providers/formats/adapter.ts';
 import {
@@ -43,6 +44,14 @@ export interface Assembled extends WrittenRequest {
   /** What the config added to the request. */
   settings: ModelSettings;
   report: Report;
+  /** What it was made from, for its record. */
+  from: {
+    outline: Outline;
+    additions: PromptAdditions;
+    context: TurnContext;
+    untrustedTools?: string[];
+    remembered?: RecallItem[];
+  };
 }
 
 export function readTurn(
@@ -77,11 +86,13 @@ export function writeTurn(
   additions: PromptAdditions,
   patch: Patch,
   { compacts }: AssembleOptions,
+  from: Omit<Assembled['from'], 'outline' | 'additions'>,
 ) {
   return {
     ...(compacts ? writeCompaction : writeRequest)(parsed, additions, patch),
     prefix: additions.text,
     settings: patch.settings,
+    from: { ...from, outline: parsed.outline, additions },
   };
 }
 

@@ -90,5 +90,6 @@ export async function assembleTurn(
     ...reportTurn(input, plan),
   };
   report.warnings.push(...(options.warnings ?? []), ...omitted, ...warnings, ...(recalled?.warnings ?? []));
-  return { ...writeTurn(parsed, counted.additions, plan.patch, options), report };
+  const from = { context: steering, remembered: recalled?.items, untrustedTools: turn.untrusted_tools };
+  return { ...writeTurn(parsed, counted.additions, plan.patch, options, from), report };
 }

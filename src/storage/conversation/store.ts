@@ -157,6 +157,8 @@ const transcriptOf = (db: Connect) => ({
         ),
       )
       .get(),
+  setScore: (record: string, score: number) =>
+    db().update(transcript).set({ score }).where(eq(transcript.record, record)).run(),
   markUndelivered: (turn: number, id: string) =>
     db()
       .update(transcript)

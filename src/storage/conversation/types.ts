@@ -48,6 +48,8 @@ export interface InboxMessage {
   receivedAt: number;
   /** The request that brought the message, for the log lines of its turn. */
   requestId?: string;
+  /** The id under which its turn is recorded. Null once it is settled that it is not. */
+  record?: string | null;
   answer: 'yes' | 'if-joined' | 'no';
   /** Absent when the sender waits for the answer over HTTP. */
   address?: ReplyAddress;

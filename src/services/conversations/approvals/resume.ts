@@ -1,4 +1,5 @@
 import { type Conversation, loadWords } from '../conversation.ts';
+import { newTurnRecord } from '../record.ts';
 import { nextTurn } from '../transcript.ts';
 import { newTurn } from '../turn/machine.ts';
 
@@ -8,7 +9,7 @@ import { newTurn } from '../turn/machine.ts';
  */
 export async function resumeApproval(conversation: Conversation, id: string): Promise<void> {
   const { store, runtime } = conversation;
-  const words = await loadWords(runtime);
+  const [words, record] = await Promise.all([loadWords(runtime), newTurnRecord(conversation)]);
   const approval = store.approvals.find(id);
   if (!approval?.open) return;
   const { name, origin } = approval;
@@ -20,6 +21,7 @@ export async function resumeApproval(conversation: Conversation, id: string): Pr
     store.history.add({ turn, message: { role: 'assistant', content } });
     store.approvals.update(id, { turn });
     const state = { name: 'awaiting_approval' as const, call, queued: [], approval: id };
-    store.update({ running: { ...newTurn(turn, origin.message, ''), ...origin, state } });
+    const message = { ...origin.message, record };
+    store.update({ running: { ...newTurn(turn, message, ''), ...origin, message, state } });
   });
 }

@@ -3,6 +3,7 @@ import { canonicalJson } from '../../../core/json.ts';
 import type { PendingCalls, ToolCall } from '../../../storage/conversation/turn.ts';
 import { approvalNeeded, type Caller, callMcpTool } from '../../integrations/mcp.ts';
 import { randomHex } from '../../runtime/ids.ts';
+import { traceTool } from '../../tracing/spans.ts';
 import { requestApproval } from '../approvals/request.ts';
 import type { CallResult } from '../history.ts';
 import { loadStepContext, type Step, type StepContext, type Transition } from './context.ts';
@@ -60,7 +61,14 @@ export const callMcp: Step<'calling_mcp'> = async (conversation, turn, { call, q
   // An operator who has paused the model may still approve its call.
   if (conversation.store.get().paused && !approvedBy) return finish(errorResult(words('call.not_run')));
   const id = callIdOf(context, call);
-  const result = await callMcpTool(conversation.runtime, { ...call, id, caller: callerOf(context), approvedBy });
+  const { runtime } = conversation;
+  const caller = callerOf(context);
+  const result = await traceTool(
+    runtime,
+    { ...call, project: caller.project },
+    () => callMcpTool(runtime, { ...call, id, caller, approvedBy }),
+    (outcome) => (outcome && 'text' in outcome ? outcome : undefined),
+  );
   if (!result) return finish(errorResult(words('call.unavailable', { name: call.name })));
   // The server's settings have become stricter since the call was looked at.
   if ('approver' in result) return requestApproval(context, { call, queued }, result);

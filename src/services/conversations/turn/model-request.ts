@@ -4,6 +4,7 @@ import type { Warning } from '../../../core/types.ts';
 import { ANTHROPIC_VERSION } from '../../../providers/upstream/providers.ts';
 import type { Report } from '../../../schemas/turn.ts';
 import { type Completion, type CompletionRequest, streamCompletion } from '../../models/complete.ts';
+import { startRecord } from '../../recording/record.ts';
 import { sessionTurn } from '../../turns/in-session.ts';
 import { withFiles } from '../attachments/show.ts';
 import { liveHistory, mcpToolsCalled, messagesFor } from '../history.ts';
@@ -62,7 +63,11 @@ export async function requestAnswer(context: StepContext, onText: (text: string)
     );
     report = assembled.report;
     recordOverhead(report.tokens);
-    return { ...assembled, tokens: report.tokens, revision: report.revision };
+    const { record: recordId } = turn.message;
+    const origin = { source: 'hosted' as const, payer: payer.id, owner: ref.owner, session: ref, via: session };
+    const record = (chars: number) =>
+      recordId ? startRecord(runtime, recordId, { ...origin, user: turn.sender?.user }, assembled, chars) : undefined;
+    return { ...assembled, tokens: report.tokens, revision: report.revision, record };
   };
   const tools = { ...handoffTools(context), ...requestHumanTools(context) };
   const prompt = {
@@ -80,7 +85,7 @@ export async function requestAnswer(context: StepContext, onText: (text: string)
   const mayFallBack = () => !isShown || turn.tries > 0;
   const answer = await streamCompletion(
     runtime,
-    { model, payer, project, tenant, prompt, assemble, affinity, mayFallBack },
+    { model, payer, project, tenant, prompt, assemble, session: ref.id, affinity, mayFallBack },
     conversation.signal,
     (text) => {
       if (onText(text) && text) isShown = true;

@@ -10,6 +10,7 @@ import { NO_PROJECT, type Recalled, recallForTurn } from '../../people/memory/re
 import type { PersonRef } from '../../people/ref.ts';
 import type { SessionInfo } from '../../sessions/object/state.ts';
 import { type Conversation, findOrOpenSession } from '../conversation.ts';
+import { newTurnRecord } from '../record.ts';
 import { messagesIn, rememberedPerson } from '../remember.ts';
 import { compactIfDue, compactionFailed } from './compaction.ts';
 import { loadStepContext, type Step, type StepContext } from './context.ts';
@@ -50,6 +51,7 @@ export const prepareTurn: Step<'preparing'> = async (conversation, turn, { text 
   const recalled = (supplied.recall ?? []).flatMap(({ id, text }) => [id, ...sourcesIn(text)]);
   recalled.push(...memory.items.map(({ id }) => id));
   const sources = new Set([...store.get().sources, ...recalled, ...sourcesIn(supplied.state ?? '')]);
+  if (turn.message.record === undefined) turn.message.record = await newTurnRecord(conversation);
   turn.sender = sender;
   turn.person = person;
   turn.remembered = memory.items;

@@ -3,6 +3,7 @@
 import { ForewordError } from '../../../core/errors.ts';
 import type { AuditRow } from '../../../storage/audit.ts';
 import type { PersonRow } from '../../../storage/person/store.ts';
+import { eraseUserRecords } from '../../record-store/erase.ts';
 import { findBotChats } from '../bot-chats.ts';
 import { eraseChats } from '../chat-layers.ts';
 import { callHeldSession } from '../held-session.ts';
@@ -44,6 +45,7 @@ async function eraseAll(person: Person, row: PersonRow): Promise<boolean> {
   const ref = refOf(row);
   await settleAliases(person);
   if (!(await eraseSessions(person, ref)) || !(await eraseAliases(person, ref))) return false;
+  await eraseUserRecords(runtime, ref);
   const { sessions, chats } = await findBotChats(runtime, ref, store.chats.all());
   for (const older of sessions) {
     await callHeldSession(runtime, older, (session, requestId) => session.erasePerson(requestId, ref, 'by name'));

@@ -5,6 +5,7 @@ import type { Selection, Usage } from '../../../core/types.ts';
 import type { Rebase, TurnBlockText } from '../../../schemas/session.ts';
 import { tokenCountsOf } from '../../../schemas/token-counts.ts';
 import type { Report } from '../../../schemas/turn.ts';
+import type { Shard } from '../../record-store/shards.ts';
 import type { Remote } from '../../runtime/call-object.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { TurnCall } from '../turn-call.ts';
@@ -126,6 +127,7 @@ export function createSessionApi(runtime: Runtime, lifecycle: Lifecycle) {
       if (!found) throw new ForewordError('not_found', `Session "${ref.id}" keeps no report ${report}.`);
       return { text: (found.digest && blocks.textOf(found.digest)) || null };
     },
+    noteRecord: async (shard: Shard, takenAt: number) => lifecycle.noteRecord(shard, takenAt),
     async recordUsage(ref: SessionRef, ...usages: [reportId: number, usage: Usage][]) {
       for (const [id, usage] of usages) lifecycle.find(ref)?.requests.addUsage(id, tokenCountsOf(usage));
     },

@@ -5,12 +5,14 @@ import type { SessionDatabase } from '../../../storage/session/database.ts';
 import { readDocument, writeDocument } from '../../../storage/session/documents.ts';
 import { within } from '../../../storage/timeout.ts';
 import { personOf } from '../../people/ref.ts';
+import type { Shard } from '../../record-store/shards.ts';
 import { loadContract } from '../../resolve/contract.ts';
 import { sessionName } from '../../runtime/call-object.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { versionOf } from './adopt.ts';
 import type { SharedAlarm } from './alarm.ts';
 import { PersonLinks } from './person-links.ts';
+import { eraseSessionRecords, noteShard } from './records.ts';
 import { SessionIndex } from './session-index.ts';
 import { type ExpiredSession, type OpenOptions, type SessionRef, STORED_FORMAT } from './state.ts';
 import { loadRenderDeps, renderForSession, StoredSession } from './stored-session.ts';
@@ -43,6 +45,8 @@ export class Lifecycle {
   readonly #alarm: SharedAlarm;
   readonly #beforeErase: () => void;
   #session: StoredSession | undefined;
+  /** How many erasures are waiting for records or files to go. */
+  #erasing = 0;
   readonly #index: SessionIndex;
   readonly links: PersonLinks;
 
@@ -138,6 +142,13 @@ export class Lifecycle {
     this.#index.write({ owner, id });
   }
 
+  /** Gives nothing if the session in which the turn was taken is gone, or going. */
+  noteRecord(shard: Shard, takenAt: number) {
+    const session = this.#session;
+    if (!session || this.#erasing > 0 || session.state.openedAt > takenAt) return undefined;
+    return { ...noteShard(this.#runtime, session, shard), user: this.user };
+  }
+
   #expiresAt({ state, lastTurnAt }: StoredSession): number {
     return Math.max(state.touchedAt, lastTurnAt) + idleMs(this.#runtime);
   }
@@ -167,11 +178,14 @@ export class Lifecycle {
 
   async #wipe({ owner, id }: SessionRef, remains?: ExpiredSession): Promise<void> {
     const files = sessionFiles(this.#runtime.files, this.#database.storage, sessionName({ owner, id }));
-    if (this.#runtime.files && files.count() > 0) {
-      const session = this.#session;
-      // Files go first, so that after a failure the session is still there to be erased again.
+    const hasFiles = this.#runtime.files && files.count() > 0;
+    const session = this.#session;
+    if (hasFiles || session?.state.recordedIn) {
+      // What is stored elsewhere goes first, so that after a failure the session is still there to be erased again.
       this.#beforeErase();
-      await files.removeAll();
+      this.#erasing++;
+      const records = session && eraseSessionRecords(this.#runtime, session, Number.MAX_SAFE_INTEGER);
+      await Promise.all([records, hasFiles && files.removeAll()]).finally(() => this.#erasing--);
       if (this.#session !== session) return;
     }
     this.#beforeErase();

@@ -4,6 +4,7 @@ import type { Match } from '../../people/held-session.ts';
 import { type PersonRef, personName, personOf } from '../../people/ref.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { Lifecycle } from './lifecycle.ts';
+import { eraseSessionRecords } from './records.ts';
 import type { SessionRef } from './state.ts';
 
 export type SessionPeople = ReturnType<typeof createSessionPeople>;
@@ -34,9 +35,14 @@ export function createSessionPeople(runtime: Runtime, lifecycle: Lifecycle) {
         : undefined;
     },
 
-    /** For a person who has been erased from a group. Turn blocks may hold what was recalled for their turns. */
-    forget(person: PersonRef): void {
-      lifecycle.current?.blocks.clear();
+    /**
+     * For a person who has been erased from a group. Turn blocks may hold what was recalled for their turns, and any
+     * recorded request their words. They are struck off last, so that an erasure that is sent again finds them here.
+     */
+    async forget(person: PersonRef): Promise<void> {
+      const session = lifecycle.current;
+      session?.blocks.clear();
+      if (session) await eraseSessionRecords(runtime, session, runtime.now());
       links.remove(person);
     },
 

@@ -1,5 +1,6 @@
 import type { Edit } from '../../../core/turn/types.ts';
 import type { Base, Config, Fit, RefreshPolicy, Selection } from '../../../core/types.ts';
+import type { Shard } from '../../record-store/shards.ts';
 
 /** Raise it when a stored document changes shape, and go on reading the older ones. */
 export const STORED_FORMAT = 1;
@@ -64,6 +65,8 @@ export interface SessionState {
   issuedLengths?: number[];
   /** The definition digests of the tools that it has added to requests. */
   issuedTools?: string[];
+  /** The shards that hold its recorded turns, which are erased with it. */
+  recordedIn?: Shard[];
   /** Each alias that it has called, with the target that last answered. */
   targets?: [alias: string, target: string][];
 }
