@@ -6,7 +6,7 @@ const hosted = setUpHosted();
 const ok = (...args) => hosted.foreword.ok(...args);
 const OLD = 'Refunds take five days.';
 const NEW = 'Refunds take $& two days.';
-const draft = { layers: { 'project/shop': { blocks: { brief: NEW } } } };
+const draft = { 'project/shop': { blocks: { brief: NEW } } };
 
 let first;
 beforeAll(async () => {
@@ -77,7 +77,7 @@ test("a hosted turn takes the draft's settings, and its model in another format"
     `/v1/turns/${(await (await hosted.open({ project: 'desk', model: undefined })).say('Hello there')).body.turn}`,
   );
   const against = (changed) =>
-    rerun({ project: 'desk' }, { draft: { layers: { 'project/desk': { config: changed } } } });
+    rerun({ project: 'desk' }, { draft: { 'project/desk': { config: changed } } });
   await against({ ...config, temperature: 0.1 });
   expect(hosted.model.requests[1].body.temperature).toBe(0.1);
   const [result] = (await against({ model: 'anthropic:claude-sonnet-4-5' })).results;
