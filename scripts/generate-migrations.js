@@ -2,12 +2,12 @@
 import { execFileSync } from 'node:child_process';
 import { root } from './build/sources.js';
 
-// `migrations/session` is not listed. It records what objects of 0.1.0 ran, and equals the first migrations of those two sets.
+// `migrations/session` and `migrations/object/session` are not listed. They record the tables that older sessions have.
 const DATABASES = [
   { schema: 'src/storage/schema/*.ts', out: 'migrations/d1', flags: [] },
-  ...['session', 'conversation'].map((tables) => ({
+  ...Object.entries({ session: 'requests', conversation: 'conversation' }).map(([tables, folder]) => ({
     schema: `src/storage/session-schema/${tables}.ts`,
-    out: `migrations/object/${tables}`,
+    out: `migrations/object/${folder}`,
     flags: ['--driver=durable-sqlite'],
   })),
   { schema: 'src/storage/person/schema/*.ts', out: 'migrations/object/person', flags: ['--driver=durable-sqlite'] },

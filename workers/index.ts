@@ -2,6 +2,7 @@ import { app } from '../src/http/app.ts';
 import { createRuntime, type Env } from './runtime.ts';
 
 export { EvalRun } from './eval-run.ts';
+export { Indexer } from './indexer.ts';
 export { Meter } from './meter.ts';
 export { Person } from './person.ts';
 export { RecordIndex, RecordShard } from './records.ts';

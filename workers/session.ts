@@ -1,5 +1,5 @@
 import conversationTables from '../migrations/object/conversation/migrations.js';
-import sessionTables from '../migrations/object/session/migrations.js';
+import sessionTables from '../migrations/object/requests/migrations.js';
 import type { ConversationApi, ConversationStub } from '../src/services/conversations/object.ts';
 import type { HeldSessionStub } from '../src/services/people/held-session.ts';
 import type { RequestId, Runtime } from '../src/services/runtime/runtime.ts';
@@ -43,6 +43,10 @@ export class Session
     return this.#inSession(requestId, async (_, host) => work(await this.#loadConversation(host)));
   }
 
+  /** It does not wait for an expiry, so that it is done before the call that is sent right behind it. */
+  receiveSnapshot(requestId: RequestId, ...args: Parameters<SessionApi['receiveSnapshot']>) {
+    return this.serve(requestId, ({ host }) => host.session.receiveSnapshot(...args));
+  }
   open(requestId: RequestId, ...args: Parameters<SessionApi['open']>) {
     return this.#inSession(requestId, (session) => session.open(...args));
   }

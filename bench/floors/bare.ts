@@ -8,6 +8,7 @@ export class Session extends DurableObject {
   }
 }
 export class EvalRun extends DurableObject {}
+export class Indexer extends DurableObject {}
 export class Meter extends DurableObject {}
 export class Person extends DurableObject {}
 export class RecordShard extends DurableObject {}

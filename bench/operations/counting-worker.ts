@@ -55,6 +55,7 @@ const counted = (Base) =>
 
 export const Session = counted(objects.Session);
 export const EvalRun = counted(objects.EvalRun);
+export const Indexer = counted(objects.Indexer);
 export const Meter = counted(objects.Meter);
 export const RecordShard = counted(objects.RecordShard);
 export const RecordIndex = counted(objects.RecordIndex);

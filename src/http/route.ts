@@ -8,6 +8,7 @@ import { parse } from '../services/runtime/parse.ts';
 import type { Runtime } from '../services/runtime/runtime.ts';
 import { authenticate } from './auth.ts';
 import { readJson, releaseBody } from './body.ts';
+import type { Wants } from './wants.ts';
 
 export type AppEnv = { Bindings: Runtime; Variables: { keyListsOrigin?: boolean } };
 export type AppContext = Context<AppEnv>;
@@ -29,6 +30,8 @@ export interface RouteSpec<A extends Access = Access, P = unknown, Q = unknown, 
   tenantEditors?: true;
   /** For the OpenAPI document: what a `public` route asks of its caller. */
   security?: string;
+  /** What the handler will need from D1. If the key or the head has to be read, this comes in the same trip. */
+  wants?: Wants;
   params?: z.ZodType<P>;
   /** Without one, a keyed route refuses every query parameter. */
   query?: z.ZodType<Q>;
@@ -70,6 +73,8 @@ export function route<A extends Access, P = undefined, Q = undefined, B = undefi
   handler: (input: Input<A, P, Q, B>) => Promise<NoInfer<R> | Response> | NoInfer<R> | Response,
 ): Route {
   async function handle(c: AppContext): Promise<Response> {
+    const { wants } = spec;
+    if (wants && c.env.request) c.env.request.wants = () => wants(c);
     try {
       const principal = spec.access === 'public' ? undefined : await authenticate(c, spec.access, spec.tenantEditors);
       if (principal && spec.allProjects) requireAllProjects(principal, 'This route');

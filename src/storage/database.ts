@@ -1,4 +1,4 @@
-import { sql } from 'drizzle-orm';
+import { type SQL, sql } from 'drizzle-orm';
 import { type DrizzleD1Database, drizzle } from 'drizzle-orm/d1';
 import { ForewordError } from '../core/errors.ts';
 
@@ -43,3 +43,9 @@ export function toPage<Row>(rows: Row[], limit: number, cursorOf: (row: Row) => 
   const last = items.at(-1);
   return { items, next_cursor: rows.length > limit && last ? toCursor(cursorOf(last)) : null };
 }
+
+/** Selects these columns of a query that is written in SQL, so that it can stand in a batch. */
+export const columnsNamed = <Row>(...names: (keyof Row & string)[]) =>
+  Object.fromEntries(names.map((name) => [name, sql`${sql.identifier(name)}`])) as {
+    [Name in keyof Row]: SQL<Row[Name]>;
+  };

@@ -8,8 +8,7 @@ type Outcome = Pick<EventWebhookRow, 'status'> & Partial<Pick<EventWebhookRow, '
 
 const ofProject = (project: string) => eq(eventWebhooks.project, project);
 
-export const selectEventWebhook = (db: Database, project: string) =>
-  db.select().from(eventWebhooks).where(ofProject(project));
+const selectEventWebhook = (db: Database, project: string) => db.select().from(eventWebhooks).where(ofProject(project));
 
 export const readEventWebhook = (d1: D1Database, project: string) =>
   withDatabase(d1, async (db) => ({ webhook: (await selectEventWebhook(db, project)).at(0) }));

@@ -1,7 +1,7 @@
 import { sql } from 'drizzle-orm';
 import type { Labels, Pin } from '../core/labels.ts';
 import type { Registry } from '../core/models/registry.ts';
-import type { Database } from './database.ts';
+import { columnsNamed, type Database } from './database.ts';
 import type { RecordingRow } from './recording.ts';
 
 export interface HeadRow extends Labels {
@@ -14,7 +14,11 @@ export interface HeadRow extends Labels {
   recording: RecordingRow[];
 }
 
-type Lists = 'labels' | 'projectLabels' | 'providers' | 'models' | 'memoryDays' | 'recording';
+const LISTS = ['labels', 'projectLabels', 'providers', 'models', 'memoryDays', 'recording'] as const;
+const HEAD_COLUMNS = ['generation', 'moves', 'revision', 'lastUrgent', ...LISTS] as const;
+
+type Lists = (typeof LISTS)[number];
+type RawHead = Omit<HeadRow, Lists | 'registry'> & Record<Lists, string>;
 
 const PIN = sql`'name', name, 'version', version, 'revision', revision, 'gate', gate,
   'rolloutRevision', rollout_revision, 'rolloutPercent', rollout_percent, 'movedAt', moved_at`;
@@ -23,8 +27,8 @@ const PIN = sql`'name', name, 'version', version, 'revision', revision, 'gate', 
  * The newest revision, every label, and the providers and model entries, in one statement. The projects' labels may be
  * many, so they are taken from `known` unless a label has moved since.
  */
-export async function selectHead(db: Database, known?: HeadRow): Promise<HeadRow> {
-  const row = await db.get<Omit<HeadRow, Lists | 'registry'> & Record<Lists, string>>(sql`select generation, moves,
+export const selectHead = (db: Database, known?: HeadRow) =>
+  db.select(columnsNamed<RawHead>(...HEAD_COLUMNS)).from(sql`(select generation, moves,
     coalesce((select max(revision) from revisions), 0) as revision,
     coalesce((select last_urgent from revisions where revision = (select max(revision) from revisions)), 0) as lastUrgent,
     (select json_group_array(json_object(${PIN})) from labels) as labels,
@@ -38,7 +42,10 @@ export async function selectHead(db: Database, known?: HeadRow): Promise<HeadRow
     (select json_group_array(json_object('project', project, 'days', days, 'sample', sample, 'shards', shards,
       'setAt', set_at)) from recording) as recording
     from (select coalesce((select max(generation) from restores), 0) as generation,
-      coalesce((select max(id) from label_moves), 0) as moves) as picked`);
+      coalesce((select max(id) from label_moves), 0) as moves) as picked)`);
+
+/** `known` must be the one that the statement was made with. */
+export function toHead(row: RawHead, known?: HeadRow): HeadRow {
   const { labels, projectLabels, providers, models, memoryDays, recording, ...counts } = row;
   const byProject = (pins: Required<Pin>[]) => Map.groupBy(pins, ({ project }) => project);
   return {

@@ -1,7 +1,8 @@
-import { and, eq } from 'drizzle-orm';
+import { and, eq, type SQL } from 'drizzle-orm';
 import { type AuditRow, writeAudited } from './audit.ts';
-import { withDatabase } from './database.ts';
-import { type EventWebhookRow, selectEventWebhook } from './event-webhooks.ts';
+import { type Database, withDatabase } from './database.ts';
+import type { EventWebhookRow } from './event-webhooks.ts';
+import { eventWebhooks } from './schema/event-webhooks.ts';
 import { contextWebhooks, mcpServers } from './schema/integrations.ts';
 
 export type McpRow = typeof mcpServers.$inferSelect;
@@ -13,15 +14,21 @@ export interface Integrations {
   eventWebhook: EventWebhookRow | undefined;
 }
 
+export const integrationQueries = (db: Database, project: string | SQL) =>
+  [
+    db.select().from(mcpServers).where(eq(mcpServers.project, project)).orderBy(mcpServers.server),
+    db.select().from(contextWebhooks).where(eq(contextWebhooks.project, project)),
+    db.select().from(eventWebhooks).where(eq(eventWebhooks.project, project)),
+  ] as const;
+
+export const toIntegrations = ([servers, [webhook], [eventWebhook]]: [
+  McpRow[],
+  WebhookRow[],
+  EventWebhookRow[],
+]): Integrations => ({ servers, webhook, eventWebhook });
+
 export const readIntegrations = (d1: D1Database, project: string): Promise<Integrations> =>
-  withDatabase(d1, async (db) => {
-    const [servers, [webhook], [eventWebhook]] = await db.batch([
-      db.select().from(mcpServers).where(eq(mcpServers.project, project)).orderBy(mcpServers.server),
-      db.select().from(contextWebhooks).where(eq(contextWebhooks.project, project)),
-      selectEventWebhook(db, project),
-    ]);
-    return { servers, webhook, eventWebhook };
-  });
+  withDatabase(d1, async (db) => toIntegrations([...(await db.batch(integrationQueries(db, project)))]));
 
 export const writeMcpServer = (d1: D1Database, row: McpRow, entry: AuditRow) =>
   writeAudited(d1, entry, (db) =>

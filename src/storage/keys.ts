@@ -8,8 +8,7 @@ export const selectKey = (db: Database, hashOrId: string) =>
   db
     .select()
     .from(keys)
-    .where(or(eq(keys.hash, hashOrId), eq(keys.id, hashOrId)))
-    .get();
+    .where(or(eq(keys.hash, hashOrId), eq(keys.id, hashOrId)));
 
 export const selectKeys = (db: Database, limit: number, after = '', name?: string) =>
   db

@@ -23,37 +23,42 @@ export class ObjectDatabase<TableSet extends string> {
     this.#firstTable = firstTable;
   }
 
+  protected hasTable(name: string): boolean {
+    return this.storage.sql.exec('select 1 from sqlite_master where name = ?', name).toArray().length > 0;
+  }
+
   has(tables: TableSet): boolean {
-    if (this.#upToDate.has(tables)) return true;
-    return (
-      this.storage.sql.exec('select 1 from sqlite_master where name = ?', this.#firstTable[tables]).toArray().length > 0
-    );
+    return this.#upToDate.has(tables) || this.hasTable(this.#firstTable[tables]);
   }
 
   /** Creates the tables, or brings them up to date, on first use. If that fails it throws, and the next use tries again. */
   open(tables: TableSet): DrizzleSqliteDODatabase {
-    if (!this.#upToDate.has(tables)) this.#migrate(tables);
-    this.#upToDate.add(tables);
+    this.migrate(tables);
     this.#db ??= drizzle(this.storage);
     return this.#db;
   }
 
-  /** Drizzle's own migrator reports a failure only through a promise, and the queries that follow are synchronous. */
-  #migrate(tables: TableSet): void {
+  /**
+   * Drizzle's own migrator reports a failure only through a promise, and the queries that follow are synchronous.
+   * `around` may do more in the same transaction.
+   */
+  protected migrate(tables: TableSet, around = (run: () => void) => run()): void {
+    if (this.#upToDate.has(tables)) return;
     const { storage } = this;
     const all = Object.values(this.#migrations[tables]);
     const countKey = `migrations/${tables}`;
     const applied = this.has(tables) ? (storage.kv.get<number>(countKey) ?? 1) : 0;
-    if (applied >= all.length) return;
+    const run = () => {
+      for (const migration of all.slice(applied)) storage.sql.exec(migration);
+      if (all.length > 1) storage.kv.put(countKey, all.length);
+    };
     try {
-      storage.transactionSync(() => {
-        for (const migration of all.slice(applied)) storage.sql.exec(migration);
-        if (all.length > 1) storage.kv.put(countKey, all.length);
-      });
+      if (applied < all.length) storage.transactionSync(() => around(run));
     } catch (cause) {
       const detail = `The ${tables} tables could not be migrated, and are unchanged. ${cause}`;
       throw new ForewordError('storage_unavailable', detail, { cause });
     }
+    this.#upToDate.add(tables);
   }
 
   wipe(): Promise<void> {

@@ -1,21 +1,35 @@
-import { and, asc, desc, eq, gt, inArray, isNotNull, type SQL, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, getTableColumns, gt, inArray, isNotNull, type SQL, sql } from 'drizzle-orm';
 import { ForewordError } from '../core/errors.ts';
 import { among, toPage, withDatabase } from './database.ts';
 import { sessions } from './schema/sessions.ts';
 
 export type SessionRow = typeof sessions.$inferSelect;
 
-export async function indexSession(d1: D1Database, row: SessionRow): Promise<void> {
-  await withDatabase(d1, (db) =>
-    db
-      .insert(sessions)
-      .values(row)
-      .onConflictDoUpdate({ target: [sessions.owner, sessions.id], set: row }),
-  );
-}
+/** A session's row, or only its name if it is to be taken off the list. */
+export type IndexChange = SessionRow | Pick<SessionRow, 'owner' | 'id'>;
 
-export async function unindexSession(d1: D1Database, owner: string, id: string): Promise<void> {
-  await withDatabase(d1, (db) => db.delete(sessions).where(and(eq(sessions.owner, owner), eq(sessions.id, id))));
+/** Two statements however many the changes, of which a session may have only one. */
+export async function writeIndex(d1: D1Database, changes: IndexChange[]): Promise<void> {
+  const { open = [], gone = [] } = Object.groupBy(changes, (change) => ('surface' in change ? 'open' : 'gone'));
+  const columns = Object.entries(getTableColumns(sessions));
+  const values = sql.join(
+    columns.map(([field]) => sql`value ->> ${field}`),
+    sql`, `,
+  );
+  const set = Object.fromEntries(
+    columns.slice(2).map(([field, { name }]) => [field, sql`excluded.${sql.identifier(name)}`]),
+  );
+  await withDatabase(d1, (db) =>
+    db.batch([
+      db
+        .insert(sessions)
+        .select(sql`select ${values} from json_each(${JSON.stringify(open)}) where true`)
+        .onConflictDoUpdate({ target: [sessions.owner, sessions.id], set }),
+      db
+        .delete(sessions)
+        .where(sql`(owner, id) in (select value ->> 'owner', value ->> 'id' from json_each(${JSON.stringify(gone)}))`),
+    ]),
+  );
 }
 
 const TIME_CURSOR = /^(\d+)\/(.*)\/(.*)$/s;

@@ -76,8 +76,7 @@ test("a hosted turn takes the draft's settings, and its model in another format"
     'GET',
     `/v1/turns/${(await (await hosted.open({ project: 'desk', model: undefined })).say('Hello there')).body.turn}`,
   );
-  const against = (changed) =>
-    rerun({ project: 'desk' }, { draft: { 'project/desk': { config: changed } } });
+  const against = (changed) => rerun({ project: 'desk' }, { draft: { 'project/desk': { config: changed } } });
   await against({ ...config, temperature: 0.1 });
   expect(hosted.model.requests[1].body.temperature).toBe(0.1);
   const [result] = (await against({ model: 'anthropic:claude-sonnet-4-5' })).results;

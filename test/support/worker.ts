@@ -101,6 +101,7 @@ const controllable = (Base) =>
 
 export const Session = controllable(objects.Session);
 export const EvalRun = controllable(objects.EvalRun);
+export const Indexer = controllable(objects.Indexer);
 export const Meter = controllable(objects.Meter);
 export const Person = controllable(objects.Person);
 export const RecordShard = controllable(objects.RecordShard);

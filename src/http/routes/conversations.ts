@@ -24,6 +24,7 @@ import { readJson } from '../body.ts';
 import { admitVisitor, tokenCors } from '../chat-access.ts';
 import { fileResponse } from '../file-response.ts';
 import { type AppContext, type RouteGroup, route } from '../route.ts';
+import { wantsConversation } from '../wants.ts';
 
 const SESSION = '/v1/sessions/:id';
 const UI_STREAM_HEADERS = {
@@ -72,6 +73,7 @@ export const routes = [
       method: 'post',
       path: `${SESSION}/messages`,
       summary: 'Sends a message and waits for the answer',
+      wants: wantsConversation,
       rawBody: { 'application/json': messageRequestSchema },
       response: answerSchema,
     },
@@ -87,6 +89,7 @@ export const routes = [
       method: 'post',
       path: `${SESSION}/chat`,
       summary: "Answers the AI SDK's useChat with a UI message stream",
+      wants: wantsConversation,
       rawBody: { 'application/json': chatRequestSchema },
     },
     async ({ c, runtime, params, query }) => {

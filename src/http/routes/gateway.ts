@@ -9,6 +9,7 @@ import { keepBody, readRequestJson, rewriteJson } from '../body.ts';
 import { preflight } from '../preflight.ts';
 import { asForewordError } from '../problem.ts';
 import { type AppContext, type AppEnv, route } from '../route.ts';
+import { wantsHeaders } from '../wants.ts';
 
 const providerBody = { 'application/json': z.looseObject({}).meta({ description: "The provider's own request." }) };
 
@@ -25,7 +26,15 @@ function notServed(c: AppContext): ForewordError {
 
 function serve({ method, path, summary, endpoint: find }: GatewayRoute) {
   const rawBody = method === 'post' ? providerBody : undefined;
-  const spec = { method, path, summary, access: 'chat', query: z.looseObject({}), rawBody } as const;
+  const spec = {
+    method,
+    path,
+    summary,
+    access: 'chat',
+    wants: wantsHeaders,
+    query: z.looseObject({}),
+    rawBody,
+  } as const;
   return route(spec, ({ c, runtime, principal }) => {
     const origin = c.req.header('origin');
     requireOrigin(principal, origin);

@@ -7,6 +7,7 @@ import { clockBlock, type Resolved, resolvePrefix } from '../../services/resolve
 import type { Runtime } from '../../services/runtime/runtime.ts';
 import { etagOf, matchesTag } from '../etag.ts';
 import { route } from '../route.ts';
+import { wantsBody, wantsQuery } from '../wants.ts';
 
 const resolveSchema = selectionSchema.extend({
   draft: z
@@ -53,6 +54,7 @@ export const routes = [
       path: '/v1/resolve',
       summary: 'Resolves a selection, with an ETag and no tail',
       access: ['caller', 'viewer'],
+      wants: wantsQuery,
       query: selectionQuery,
       response: resolutionSchema,
       statuses: [200, 304],
@@ -73,6 +75,7 @@ export const routes = [
       path: '/v1/resolve',
       summary: 'Resolves a selection',
       access: ['caller', 'viewer'],
+      wants: wantsBody,
       body: resolveSchema,
       response: resolutionSchema,
     },

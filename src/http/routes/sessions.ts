@@ -27,6 +27,7 @@ import type { Assembled } from '../../services/turns/steps.ts';
 import { assembleTurn } from '../../services/turns/without-session.ts';
 import { readRequestJson, rewriteJson } from '../body.ts';
 import { type AppContext, route } from '../route.ts';
+import { wantsNewSession, wantsSelect, wantsSession } from '../wants.ts';
 
 const SESSION = '/v1/sessions/:id';
 const one = { access: 'caller', params: sessionParams, query: ownerQuery } as const;
@@ -53,7 +54,13 @@ const recorded = (runtime: Runtime, origin: Omit<Origin, 'source'>) => (assemble
 
 export const routes = [
   route(
-    { ...one, ...assembling(turnSchema), path: `${SESSION}/turns`, summary: 'Assembles a request in a session' },
+    {
+      ...one,
+      ...assembling(turnSchema),
+      path: `${SESSION}/turns`,
+      wants: wantsSession,
+      summary: 'Assembles a request in a session',
+    },
     async ({ c, runtime, principal, params, query }) => {
       const ref = await sessionRef(runtime, principal, params.id, query);
       return answerTurn(c, turnSchema, (body) =>
@@ -67,6 +74,7 @@ export const routes = [
     {
       ...assembling(assembleSchema),
       path: '/v1/assemble',
+      wants: wantsSelect,
       summary: 'Assembles a request with no session',
       access: 'caller',
     },
@@ -85,6 +93,7 @@ export const routes = [
       path: SESSION,
       summary: 'Opens a session, or resumes it',
       access: 'chat',
+      wants: wantsNewSession,
       body: openSessionSchema,
       response: openedSessionSchema,
       statuses: [201, 200],

@@ -52,7 +52,7 @@ export async function createKey(runtime: Runtime, principal: Principal, asked: N
   const id = newId('key', createdAt);
   const row = { id, hash: sha256(key), grant: { ...fields, owner: fields.owner ?? fields.name }, createdAt };
   await writeAudited(runtime.d1, entryFor(runtime, principal, 'key.create', row), (db) => insertKey(db, row));
-  forgetOrigins();
+  forgetOrigins(runtime);
   return { ...toKey(row), key };
 }
 
@@ -63,10 +63,10 @@ export async function listKeys(runtime: Runtime, { limit, cursor, name }: KeyLis
 }
 
 export async function revokeKey(runtime: Runtime, principal: Principal, id: string): Promise<void> {
-  const row = await withDatabase(runtime.d1, (db) => selectKey(db, id));
+  const row = await withDatabase(runtime.d1, (db) => selectKey(db, id).get());
   // The id is not quoted back: a hurried admin may have pasted the key itself.
   if (row?.id !== id) throw new ForewordError('not_found', 'No key has this id. GET /v1/keys lists the ids.');
   await writeAudited(runtime.d1, entryFor(runtime, principal, 'key.revoke', row), (db) => deleteKey(db, id));
   noteRevoked(row);
-  forgetOrigins();
+  forgetOrigins(runtime);
 }

@@ -13,7 +13,7 @@ const listed = recheckedByName(({ d1 }) => withDatabase(d1, selectKeyOrigins), D
 export const isListedOrigin = async (runtime: Runtime, origin: string) =>
   (await listed.get(runtime, 'all')).includes(origin);
 
-export const forgetOrigins = () => listed.forget('all');
+export const forgetOrigins = (runtime: Runtime) => listed.forget(runtime, 'all');
 
 /** A key that lists origins works from no other page. */
 export function requireOrigin({ origins }: Principal, origin: string | undefined): void {

@@ -3,6 +3,7 @@ import { ForewordError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import { withDatabase } from '../../storage/database.ts';
 import { type KeyRow, markUsed, selectKey } from '../../storage/keys.ts';
+import { readAhead } from '../resolve/snapshot.ts';
 import { Rechecked } from '../runtime/recheck.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Principal } from './permissions.ts';
@@ -26,10 +27,11 @@ const hasExpired = (runtime: Runtime, { expires_at }: Principal) =>
   expires_at !== undefined && Date.parse(expires_at) <= runtime.now();
 
 /** A key is read only when it is used, so this also notes the day of its use. */
-async function read(runtime: Runtime, hashOrId: string): Promise<Principal | undefined> {
-  const on = (where?: 'replica') => withDatabase(runtime.d1, (db) => selectKey(db, hashOrId), where);
+async function read(runtime: Runtime, hashOrId: string, isAwaited = true): Promise<Principal | undefined> {
+  const on = (where?: 'replica') => withDatabase(runtime.d1, (db) => selectKey(db, hashOrId).get(), where);
+  const snapshot = isAwaited ? await readAhead(runtime, hashOrId) : undefined;
   // A replica may not have a new key yet.
-  const row = (await on('replica')) ?? (await on());
+  const row = (snapshot ? snapshot.key : await on('replica')) ?? (await on());
   if (!row) return undefined;
   const principal = principalOf(row);
   const today = new Date(runtime.now()).toISOString().slice(0, 10);
@@ -45,7 +47,7 @@ async function find(runtime: Runtime, hashOrId: string): Promise<Principal | und
   const now = runtime.now();
   const entry = verified.get(hashOrId);
   if (entry && now - entry.confirmedAt < GRACE_MS) {
-    await entry.recheck(runtime, () => read(runtime, hashOrId), TIMEOUT_MS);
+    await entry.recheck(runtime, (isAwaited) => read(runtime, hashOrId, isAwaited), TIMEOUT_MS);
     return entry.value;
   }
   const principal = await read(runtime, hashOrId);

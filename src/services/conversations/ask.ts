@@ -13,6 +13,7 @@ import { readCommand } from './commands.ts';
 import { type Conversation, loadWords, requireSession, type Waiter, type Words } from './conversation.ts';
 import { hadEffect } from './history.ts';
 import { runLoop } from './loop.ts';
+import { readAheadOfTurn } from './read-ahead.ts';
 import { newTurnRecord } from './record.ts';
 import { unrememberFrom } from './remember.ts';
 import { answeringTurn, stopAnswer } from './stop.ts';
@@ -151,6 +152,7 @@ export async function submit(conversation: Conversation, ref: SessionRef, asked:
   };
   const callsModel = needsTurn() && !store.get().paused && !readCommand(text, base);
   if (callsModel) {
+    await readAheadOfTurn(conversation);
     // A refusal here reaches the sender as an error, and stores nothing.
     await admitModel(runtime, { model: conversationModel(runtime.settings, config), payer });
   }

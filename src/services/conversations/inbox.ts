@@ -17,6 +17,7 @@ import {
   type Words,
 } from './conversation.ts';
 import { overheardLine, turnText, userRow } from './message-text.ts';
+import { readAheadOfTurn } from './read-ahead.ts';
 import { personToRemember, rememberTurn } from './remember.ts';
 import { nextTurn, recordMessages, recordReply } from './transcript.ts';
 import { newTurn } from './turn/machine.ts';
@@ -153,6 +154,8 @@ const HANDLERS: Record<MessageKind, Handler> = {
 export async function takeMessages(conversation: Conversation): Promise<void> {
   const { runtime, session, store } = conversation;
   const words = await loadWords(runtime);
+  const [next] = store.inbox.waiting(1);
+  if (next?.address && next.answer !== 'no') await readAheadOfTurn(conversation);
   // A failure is ignored here: a turn tries to open the session again and reports it, and a notice needs no session.
   const base = (await findOrOpenSession(conversation).catch(() => undefined))?.base;
   await session.touch(conversation.ref()).catch(() => {});

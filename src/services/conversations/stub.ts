@@ -1,7 +1,7 @@
 import { callObject, type ObjectCall } from '../runtime/call-object.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { type SessionRef, sessionName } from '../sessions/ref.ts';
+import { callSession, type SessionRef } from '../sessions/ref.ts';
 import type { ConversationStub } from './object.ts';
 
 export const callConversation = <Value>(runtime: Runtime, ref: SessionRef, call: ObjectCall<ConversationStub, Value>) =>
-  callObject(runtime, runtime.sessions, sessionName(ref), call);
+  callSession(runtime, ref, call);

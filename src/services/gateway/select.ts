@@ -10,7 +10,7 @@ import { idSchema } from '../../schemas/common.ts';
 import { selectionSchema } from '../../schemas/selection.ts';
 import { type Principal, selectFor } from '../access/permissions.ts';
 import { forbiddenModel, mayCallTarget } from '../models/targets.ts';
-import { knownRegistry } from '../resolve/head.ts';
+import { knownRegistry } from '../resolve/known-head.ts';
 import { parse } from '../runtime/parse.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { selectForSession } from '../sessions/open.ts';

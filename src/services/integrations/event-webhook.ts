@@ -6,8 +6,8 @@ import { SECRET_PREFIX } from '../../schemas/event-webhook.ts';
 import { type EventWebhookRow, readEventWebhook, writeOutcome } from '../../storage/event-webhooks.ts';
 import { failIfSlow } from '../../storage/timeout.ts';
 import { unseal } from '../access/secrets.ts';
+import { forgetIntegrations, integrationsOf } from '../resolve/integrations.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { forgetIntegrations, integrationsOf } from './lookup.ts';
 
 const TIMEOUT_MS = 15_000;
 const GONE = 410;
@@ -95,6 +95,6 @@ export async function sendEvent(runtime: Runtime, webhook: EventWebhookRow, even
   const attempt = await post(runtime, webhook, event);
   if (!attempt.delivered) runtime.log('event_webhook_failed', { project, type: event.type, status: attempt.status });
   await failIfSlow(writeOutcome(runtime.d1, webhook, outcomeOf(event, attempt, runtime.now()))).catch(() => {});
-  if (attempt.status === GONE) forgetIntegrations(project);
+  if (attempt.status === GONE) forgetIntegrations(runtime, project);
   return attempt;
 }

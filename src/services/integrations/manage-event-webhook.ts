@@ -18,10 +18,11 @@ import {
 import { auditEntry } from '../access/audit.ts';
 import type { Principal } from '../access/permissions.ts';
 import { seal } from '../access/secrets.ts';
+import { requireProjectLayer } from '../resolve/contract.ts';
+import { forgetIntegrations } from '../resolve/integrations.ts';
 import { newId } from '../runtime/ids.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { eventSecretPurpose, sendEvent } from './event-webhook.ts';
-import { forgetIntegrations, requireProjectLayer } from './lookup.ts';
 
 const newSecret = () => SECRET_PREFIX + z.util.uint8ArrayToBase64(crypto.getRandomValues(new Uint8Array(32)));
 
@@ -67,7 +68,7 @@ export async function setEventWebhook(runtime: Runtime, principal: Principal, pr
   const detail = { host: new URL(url).host, events, secret_changed: !kept };
   const entry = auditEntry(runtime, principal, { action: 'event-webhook.set', target: project, project, detail });
   const saved = await writeEventWebhook(runtime.d1, { project, url, events, sealedSecret, status: 'ok' }, entry);
-  forgetIntegrations(project);
+  forgetIntegrations(runtime, project);
   const generated = !kept && !body.secret;
   return { created: !before, webhook: { ...viewOf(saved), ...(generated && { secret }) } };
 }
@@ -76,7 +77,7 @@ export async function removeEventWebhook(runtime: Runtime, principal: Principal,
   await requireWebhook(runtime, project);
   const entry = auditEntry(runtime, principal, { action: 'event-webhook.delete', target: project, project });
   await deleteEventWebhook(runtime.d1, project, entry);
-  forgetIntegrations(project);
+  forgetIntegrations(runtime, project);
 }
 
 /** Sends an event of the type `webhook.test`, once, whatever types the webhook lists. */

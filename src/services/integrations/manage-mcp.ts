@@ -8,8 +8,9 @@ import type { McpTool } from '../../storage/schema/integrations.ts';
 import { auditEntry, hostOf } from '../access/audit.ts';
 import type { Principal } from '../access/permissions.ts';
 import { seal } from '../access/secrets.ts';
+import { requireProjectLayer } from '../resolve/contract.ts';
+import { forgetIntegrations } from '../resolve/integrations.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { forgetIntegrations, requireProjectLayer } from './lookup.ts';
 import { faultOf, headersPurpose, storedHeaders } from './mcp.ts';
 import type { RemoteTool } from './mcp-client.ts';
 
@@ -82,7 +83,7 @@ export async function detachMcpServer(runtime: Runtime, principal: Principal, pl
   const { project, server } = place;
   const entry = auditEntry(runtime, principal, { action: 'mcp.delete', target: server, project });
   await deleteMcpServer(runtime.d1, project, server, entry);
-  forgetIntegrations(project);
+  forgetIntegrations(runtime, project);
 }
 
 /** Asks a server for its tools, with the headers that are given or else the stored ones. */
@@ -177,6 +178,6 @@ export async function attachMcpServer(runtime: Runtime, principal: Principal, pl
     },
   });
   await writeMcpServer(runtime.d1, row, entry);
-  forgetIntegrations(project);
+  forgetIntegrations(runtime, project);
   return { created: !before, server: toWire(row) };
 }

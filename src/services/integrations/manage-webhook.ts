@@ -4,8 +4,9 @@ import { deleteWebhook, readIntegrations, writeWebhook } from '../../storage/int
 import { auditEntry, hostOf } from '../access/audit.ts';
 import type { Principal } from '../access/permissions.ts';
 import { seal } from '../access/secrets.ts';
+import { requireProjectLayer } from '../resolve/contract.ts';
+import { forgetIntegrations } from '../resolve/integrations.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { forgetIntegrations, requireProjectLayer } from './lookup.ts';
 import { secretPurpose } from './webhook.ts';
 
 const newSecret = () => Buffer.from(crypto.getRandomValues(new Uint8Array(32))).toString('base64url');
@@ -30,7 +31,7 @@ export async function setWebhook(runtime: Runtime, principal: Principal, project
     detail: { host: hostOf(url), deadline_ms, new_credentials: sealedSecret !== before?.sealedSecret },
   });
   await writeWebhook(runtime.d1, { project, url, sealedSecret, deadlineMs: deadline_ms }, entry);
-  forgetIntegrations(project);
+  forgetIntegrations(runtime, project);
   const generated = !before && !body.secret;
   return { created: !before, webhook: { project, url, deadline_ms, ...(generated && { secret }) } };
 }
@@ -39,5 +40,5 @@ export async function removeWebhook(runtime: Runtime, principal: Principal, proj
   await getWebhook(runtime, project);
   const entry = auditEntry(runtime, principal, { action: 'context_webhook.delete', target: project, project });
   await deleteWebhook(runtime.d1, project, entry);
-  forgetIntegrations(project);
+  forgetIntegrations(runtime, project);
 }

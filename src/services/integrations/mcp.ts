@@ -7,9 +7,9 @@ import type { Approver } from '../../schemas/approval.ts';
 import type { McpRow } from '../../storage/integrations.ts';
 import type { McpTool } from '../../storage/schema/integrations.ts';
 import { unseal } from '../access/secrets.ts';
+import { integrationsOf } from '../resolve/integrations.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { loadWording } from '../runtime/wording.ts';
-import { integrationsOf } from './lookup.ts';
 
 export const headersPurpose = (project: string, server: string) => `mcp:${project}/${server}`;
 

@@ -4,10 +4,10 @@ import type { Warning } from '../../core/types.ts';
 import { type SuppliedContext, suppliedContextSchema } from '../../schemas/integration.ts';
 import type { WebhookRow } from '../../storage/integrations.ts';
 import { unseal } from '../access/secrets.ts';
+import { integrationsOf } from '../resolve/integrations.ts';
 import { parse } from '../runtime/parse.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { fetchAtMost } from './fetch-at-most.ts';
-import { integrationsOf } from './lookup.ts';
 
 const MAX_RESPONSE_BYTES = 256 * 1024;
 

@@ -2,7 +2,7 @@ import { ForewordError } from '../../core/errors.ts';
 import { type Commit, commit } from '../../storage/commit.ts';
 import { UniqueViolation, withDatabase } from '../../storage/database.ts';
 import type { Principal } from '../access/permissions.ts';
-import { noteSave } from '../resolve/head.ts';
+import { noteSave } from '../resolve/known-head.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 
 const ATTEMPTS = 25;

@@ -1,6 +1,6 @@
 import { ForewordError } from '../../core/errors.ts';
 import type { Config, Payer } from '../../core/types.ts';
-import { knownRegistry } from '../resolve/head.ts';
+import { knownRegistry } from '../resolve/known-head.ts';
 import type { Settings } from '../runtime/runtime.ts';
 import { permittedTargets } from './targets.ts';
 

@@ -7,6 +7,7 @@ import { type Principal, requireProject, tenantFor } from '../access/permissions
 import { callConversation } from '../conversations/stub.ts';
 import { failingWebhookWarnings } from '../integrations/manage-event-webhook.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import { settleIndex } from '../sessions/indexer.ts';
 import type { SessionRef } from '../sessions/ref.ts';
 
 async function readEntry(runtime: Runtime, ref: SessionRef): Promise<{ entry?: InboxEntry; warning?: Warning }> {
@@ -29,6 +30,7 @@ async function readEntry(runtime: Runtime, ref: SessionRef): Promise<{ entry?: I
 export async function listInbox(runtime: Runtime, principal: Principal, query: InboxQuery): Promise<InboxPage> {
   const { project, limit, cursor } = query;
   if (project !== undefined) requireProject(principal, project);
+  if (!cursor) await settleIndex(runtime);
   const scope = {
     projects: project === undefined ? principal.projects : [project],
     tenant: tenantFor(principal, query.tenant),

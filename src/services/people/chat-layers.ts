@@ -3,7 +3,7 @@ import { commit } from '../../storage/commit.ts';
 import { withDatabase } from '../../storage/database.ts';
 import { blankVersions, deleteChatNotes, selectChatHistory } from '../../storage/person/chats.ts';
 import { allAt, NEWEST, selectRefs } from '../../storage/versions.ts';
-import { noteSave } from '../resolve/head.ts';
+import { noteSave } from '../resolve/known-head.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 
 const NOTE = "Erased with a person's data.";

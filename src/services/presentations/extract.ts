@@ -7,14 +7,15 @@ import { selectFor } from '../access/permissions.ts';
 import { toolsOf } from '../cards/admit.ts';
 import { replyAsText } from '../cards/as-text.ts';
 import { checkCardCall, reviewReply } from '../cards/review.ts';
-import { loadContract } from '../resolve/contract.ts';
+import { servedContract } from '../resolve/contract.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { allPresentations } from './manage.ts';
 
 /** Validates, extracts and deduplicates the cards of one answer, for a caller that runs its own model. */
 export async function extractCards(runtime: Runtime, principal: Principal, body: ExtractCards): Promise<Extraction> {
   const { sources, repaired } = body;
-  const contract = body.select && (await loadContract(runtime, selectFor(principal, { cards: true, ...body.select })));
+  const contract =
+    body.select && (await servedContract(runtime, selectFor(principal, { cards: true, ...body.select })));
   const tools = contract?.cardTools ?? (await toolsOf(runtime, await allPresentations(runtime)));
   const state = { tools, sources, repaired, shown: [...body.shown] };
   const emitted: Card[] = [];

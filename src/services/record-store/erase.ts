@@ -2,7 +2,8 @@
 import { HOUR_MS } from '../../core/constants.ts';
 import { digestOf } from '../../core/turn/measure.ts';
 import type { PersonRef } from '../../storage/person/store.ts';
-import { knownRecording, lastKnownHead } from '../resolve/head.ts';
+import { lastKnownHead } from '../resolve/head.ts';
+import { knownRecording } from '../resolve/known-head.ts';
 import { sessionName } from '../runtime/call-object.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { callShard, forEachShard, laneOf, type Shard, shardFor, shardName, shardsOf } from './shards.ts';

@@ -18,7 +18,7 @@ import {
   shardFor,
   shardName,
 } from '../record-store/shards.ts';
-import { knownRecording } from '../resolve/head.ts';
+import { knownRecording } from '../resolve/known-head.ts';
 import { Batcher } from '../runtime/batcher.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { SessionApi } from '../sessions/object/api.ts';

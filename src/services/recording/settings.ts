@@ -4,8 +4,8 @@ import { writeAudited } from '../../storage/audit.ts';
 import { deleteRecording, writeRecording } from '../../storage/recording.ts';
 import { auditEntry } from '../access/audit.ts';
 import type { Principal } from '../access/permissions.ts';
-import { requireProjectLayer } from '../integrations/lookup.ts';
 import { callShard, forEachShard, shardsOf } from '../record-store/shards.ts';
+import { requireProjectLayer } from '../resolve/contract.ts';
 import { freshHead } from '../resolve/head.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 

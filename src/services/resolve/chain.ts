@@ -8,7 +8,7 @@ import type { Selection } from '../../core/types.ts';
 import { getManifest, putManifest } from '../../storage/prefix-cache.ts';
 import { within } from '../../storage/timeout.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { headFor } from './contract.ts';
+import { headFor, headWithChain } from './contract.ts';
 import { findChain, type Ref } from './versions.ts';
 
 /** The layer versions that a selection resolves to. */
@@ -63,10 +63,11 @@ async function lastKnown(runtime: Runtime, name: string): Promise<ResolvedChain 
 }
 
 async function currentChain(runtime: Runtime, selection: Selection, name: string): Promise<ResolvedChain> {
-  const head = await headFor(runtime, selection);
-  const point = pointOf(selection, head);
+  const cached = await headFor(runtime, selection);
   const known = chains.get(name);
-  if (known && isSamePoint(known.point, point)) return { ...known, stale: head.stale };
+  if (known && isSamePoint(known.point, pointOf(selection, cached))) return { ...known, stale: cached.stale };
+  const head = await headWithChain(runtime, selection, cached);
+  const point = pointOf(selection, head);
   const chain = { point, refs: await findChain(runtime, selection, point), stale: head.stale };
   chains.set(name, chain);
   const hasChanged = !known || JSON.stringify(known.refs) !== JSON.stringify(chain.refs);

@@ -5,7 +5,7 @@ import { budgetFor, maxInputTokens, STANDARD_WINDOW } from '../../core/prefix/bu
 import type { Config, Contract, Fit, Selection } from '../../core/types.ts';
 import { isSearchModel } from '../../providers/quirks.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { knownRegistry } from './head.ts';
+import { knownRegistry } from './known-head.ts';
 
 /**
  * The selection's own figures come first, then the layers', then an admin's and the catalogue's for the model that answers, is

@@ -6,16 +6,32 @@ import type { Selection } from '../../core/types.ts';
 import { withDatabase } from '../../storage/database.ts';
 import { selectRefs, selectVersions, type VersionRef } from '../../storage/versions.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import { isRegisteredBot } from './bots.ts';
+import { bodies, knownVersion } from './known-versions.ts';
 
 /** A version, stored or only drafted. A drafted one carries its body. */
 export type Ref = VersionRef & { body?: object | null };
 /** Versions that stand in for the stored ones, by id. */
 export type Overlay = ReadonlyMap<string, Ref>;
 
-function readAt(runtime: Runtime, ids: string[], { revision, urgentAfter }: Side, newest: number) {
-  const wanted = ids.map((id) => [id, ignoresLabels(id) ? newest : revision] as const);
-  return withDatabase(runtime.d1, (db) => selectRefs(db, wanted, { after: urgentAfter, upTo: newest }));
+const placesOf = (ids: string[], { revision, urgentAfter }: Side, { newest }: Point) =>
+  ids.map((id) => ({ id, upTo: ignoresLabels(id) ? newest : revision, urgentAfter, newest }));
+
+async function readAt(runtime: Runtime, ids: string[], side: Side, point: Point): Promise<VersionRef[]> {
+  const places = placesOf(ids, side, point);
+  const known = places.map((place) => knownVersion(point.generation, place));
+  if (!known.includes(undefined)) return known.flatMap((each) => each?.ref ?? []);
+  const wanted = places.map(({ id, upTo }) => [id, upTo] as const);
+  return withDatabase(runtime.d1, (db) => selectRefs(db, wanted, { after: side.urgentAfter, upTo: point.newest }));
 }
+
+const namedIds = (selection: Selection) => [...chainIds(selection), ...(selection.cards ? [PRESENTATIONS] : [])];
+
+/** Whether a snapshot has brought the versions that a selection has at a point. */
+export const isChainKnown = (selection: Selection, point: Point) =>
+  [point, ...(point.projects ?? [])].every((side) =>
+    placesOf(namedIds(selection), side, point).every((place) => knownVersion(point.generation, place)),
+  );
 
 /** The versions of these layers that a project gets at a point, deletions included. */
 export async function readRefs(
@@ -28,8 +44,8 @@ export async function readRefs(
   const side = ownSide(point, project);
   const byId = (refs: VersionRef[]) => new Map(refs.map((ref) => [ref.id, ref]));
   const [store, own] = await Promise.all([
-    readAt(runtime, ids, point, point.newest).then(byId),
-    side && readAt(runtime, ids, side, point.newest).then(byId),
+    readAt(runtime, ids, point, point).then(byId),
+    side && readAt(runtime, ids, side, point).then(byId),
   ]);
   // A layer that the project owns on either side is its to release, so one that it made later does not exist yet.
   const isOwn = (id: string) =>
@@ -43,13 +59,7 @@ export const existsFor = (selection: Selection, ref: Pick<Ref, 'id' | 'digest' |
 
 /** The versions that a selection names at a point, wide first, deletions included. */
 async function readChain(runtime: Runtime, selection: Selection, point: Point, overlay?: Overlay): Promise<Ref[]> {
-  const refs = await readRefs(
-    runtime,
-    [...chainIds(selection), ...(selection.cards ? [PRESENTATIONS] : [])],
-    point,
-    selection.project,
-    overlay,
-  );
+  const refs = await readRefs(runtime, namedIds(selection), point, selection.project, overlay);
   const project = refs.findIndex(({ id }) => scopeOf(id) === 'project');
   const type = refs[project]?.type;
   if (type) refs.splice(project, 0, ...(await readRefs(runtime, [`project-type/${type}`], point, undefined, overlay)));
@@ -67,7 +77,7 @@ export async function findChain(
   for (const scope of ['project', 'bot', 'agent'] as const) {
     const name = selection[scope];
     if (!name || refs.some(({ id }) => id === `${scope}/${name}`)) continue;
-    if (scope === 'bot' && (await (await import('./bots.ts')).isRegisteredBot(runtime, name))) continue;
+    if (scope === 'bot' && (await isRegisteredBot(runtime, name))) continue;
     const where = scope === 'project' || !selection.project ? '' : ` for project "${selection.project}"`;
     const { revision } = revisionsAt(point, selection.project);
     const remedy =
@@ -79,9 +89,6 @@ export async function findChain(
   }
   return refs;
 }
-
-/** Layer text by its digest, so an entry is never out of date. */
-const bodies = createCache<object>({ mib: 8 });
 
 /** The bodies of versions that are not deletions, in the order given. */
 export async function readBodies(runtime: Runtime, refs: readonly Ref[]): Promise<object[]> {

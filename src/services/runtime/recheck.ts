@@ -32,7 +32,7 @@ export class Rechecked<T> {
   }
 
   /** Brings the value up to date if it is due. After `timeoutMs` milliseconds, or a failure, the old one stands. */
-  async recheck(runtime: Runtime, read: () => Promise<T>, timeoutMs: number): Promise<void> {
+  async recheck(runtime: Runtime, read: (isAwaited: boolean) => Promise<T>, timeoutMs: number): Promise<void> {
     const now = runtime.now();
     if (now - this.confirmedAt < AHEAD_MS) return;
     // Requests do not queue behind a database that has just failed.
@@ -42,7 +42,7 @@ export class Rechecked<T> {
     const fail = () => {
       this.#failedAt = runtime.now();
     };
-    const reading = read().then((value) => this.confirm(value, now), fail);
+    const reading = read(mustWait).then((value) => this.confirm(value, now), fail);
     runtime.defer('recheck', reading);
     if (!mustWait) return;
     const outcome = await within(timeoutMs, reading, 'late');
@@ -57,6 +57,7 @@ export class Rechecked<T> {
 export function recheckedByName<T>(read: (runtime: Runtime, name: string) => Promise<T>, timeoutMs: number) {
   const known = createCache<Rechecked<T>>({ mib: 4 });
   let writes = 0;
+  let writtenAt = Number.NEGATIVE_INFINITY;
 
   async function load(runtime: Runtime, name: string): Promise<T> {
     const [readAt, writesBefore] = [runtime.now(), writes];
@@ -74,14 +75,21 @@ export function recheckedByName<T>(read: (runtime: Runtime, name: string) => Pro
       await entry.recheck(runtime, () => load(runtime, name), timeoutMs);
       return entry.value;
     },
+    /** Takes a value that came with another read, which began at `readAt`, unless what is known may be newer. */
+    learn(name: string, value: T, readAt: number): void {
+      if (readAt > Math.max(writtenAt, known.get(name)?.confirmedAt ?? 0))
+        known.set(name, new Rechecked(value, readAt));
+    },
     /** Lets this isolate see its own write at once. */
     set(runtime: Runtime, name: string, value: T): void {
       writes++;
+      writtenAt = runtime.now();
       known.set(name, new Rechecked(value, runtime.now()));
     },
     /** Makes the next read go to D1. For a writer that has changed only part of the value. */
-    forget(name: string): void {
+    forget(runtime: Runtime, name: string): void {
       writes++;
+      writtenAt = runtime.now();
       known.delete(name);
     },
   };

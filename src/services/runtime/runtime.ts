@@ -1,4 +1,5 @@
 import type { Tokenizer } from '../../core/types.ts';
+import type { Wanted } from '../../storage/snapshot.ts';
 
 export type Settings = Readonly<Record<`FOREWORD_${string}`, string | undefined>>;
 
@@ -39,6 +40,8 @@ export interface RequestNotes {
   edits?: boolean;
   /** The id of the key. */
   key?: string;
+  /** What its route will need from D1, for a read that the caller has to wait for anyway. */
+  wants?(): Promise<Wanted> | Wanted;
   /** The error's code. */
   code?: string;
   /** The time spent waiting for outside services to begin their answers. */
@@ -56,6 +59,8 @@ export interface Runtime {
   /** Absent where the account has no R2. */
   files?: R2Bucket;
   sessions: DurableObjectNamespace;
+  /** The objects that write the list of sessions. */
+  indexers: DurableObjectNamespace;
   /** The objects that run eval suites. */
   evalRuns: DurableObjectNamespace;
   /** The objects that count a key's requests. */

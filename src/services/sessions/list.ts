@@ -3,6 +3,7 @@ import { pageSessions } from '../../storage/session-index.ts';
 import type { Principal } from '../access/permissions.ts';
 import { requireProject, tenantFor } from '../access/permissions.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import { settleIndex } from './indexer.ts';
 import { ownerFor, ownerOf } from './ref.ts';
 
 export async function listSessions(
@@ -18,6 +19,7 @@ export async function listSessions(
   // A key whose own owner is "*" must not pass for one that may see every owner.
   const owners =
     owner === principal.owner ? [...new Set([owner, ownerOf(principal)])] : owner === ALL_OWNERS ? undefined : [owner];
+  if (!cursor) await settleIndex(runtime);
   const { items, next_cursor } = await pageSessions(runtime.d1, {
     owners,
     tenant: tenantFor(principal, query.tenant),

@@ -2,6 +2,7 @@ import { ForewordError, hasCode } from '../../core/errors.ts';
 import { ALL_OWNERS } from '../../schemas/session.ts';
 import type { Principal } from '../access/permissions.ts';
 import { requireRole } from '../access/permissions.ts';
+import { takeSnapshot } from '../resolve/snapshot.ts';
 import { callObject, type ObjectCall, sessionName } from '../runtime/call-object.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { SessionStub } from './object/api.ts';
@@ -51,5 +52,14 @@ export async function sessionRef(
   return (await isOpenTo(runtime, own)) || !(await isOpenTo(runtime, ref)) ? own : ref;
 }
 
-export const callSession = <Value>(runtime: Runtime, ref: SessionRef, call: ObjectCall<SessionStub, Value>) =>
-  callObject(runtime, runtime.sessions, sessionName(ref), call);
+/** What the request has read from D1 goes ahead of the call. Calls on one stub arrive in order, so it costs no trip. */
+export const callSession = <Value, Stub = SessionStub>(
+  runtime: Runtime,
+  ref: SessionRef,
+  call: ObjectCall<Stub, Value>,
+) =>
+  callObject<Stub & SessionStub, Value>(runtime, runtime.sessions, sessionName(ref), (session, requestId) => {
+    const passed = takeSnapshot(runtime);
+    if (passed) runtime.defer('snapshot', session.receiveSnapshot(requestId, passed));
+    return call(session, requestId);
+  });

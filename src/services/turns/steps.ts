@@ -15,7 +15,7 @@ import {
   writeRequest,
 } from '../../providers/formats/request.ts';
 import type { Report, Turn, TurnContext } from '../../schemas/turn.ts';
-import { knownRegistry } from '../resolve/head.ts';
+import { knownRegistry } from '../resolve/known-head.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 
 /** The options that a turn has with or without a session. */

@@ -28,7 +28,7 @@ export async function assembleTurn(
 ): Promise<Assembled> {
   const tokenizer = await runtime.tokenizer();
   // It brings the registry of models up to date.
-  await lastKnownHead(runtime);
+  await lastKnownHead(runtime, options.chain ? undefined : selection);
   let parsed = readTurn(turn, options, { mayBeIssued: () => false }, tokenizer);
   const { model, stated } = parsed.outline;
   const usual = await resolvePrefix(runtime, selection, { model, stated }, options.chain);

@@ -19,7 +19,7 @@ export const sessions = sqliteTable(
   (table) => [
     primaryKey({ columns: [table.owner, table.id] }),
     index('sessions_by_project').on(table.project, table.owner, table.id),
-    index('sessions_by_tenant').on(table.tenant, table.owner, table.id),
+    index('sessions_by_tenant').on(table.tenant, table.owner, table.id).where(sql`tenant is not null`),
     index('sessions_by_time').on(table.createdAt, table.owner, table.id),
     index('sessions_waiting').on(table.waitingSince, table.owner, table.id).where(sql`waiting_since is not null`),
   ],

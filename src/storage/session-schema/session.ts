@@ -1,24 +1,25 @@
-import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import { integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 
-/** JSON that may be larger than a row: the session's state, its contracts and their rendered prefixes. */
+// Cloudflare bills each row that is written, and an index's row too. So there are two tables, and no index.
+
+/**
+ * JSON that may be larger than a row: the session's state, its contracts, their rendered prefixes, and the last request
+ * of each conversation. Drizzle cannot say WITHOUT ROWID, so the migration adds that by hand.
+ */
 export const documents = sqliteTable(
   'documents',
   { name: text().notNull(), chunk: integer().notNull(), body: text().notNull() },
   (table) => [primaryKey({ columns: [table.name, table.chunk] })],
 );
 
-/** Every turn block issued. Of two for one turn, the newer is replayed and the older is still recognised. */
-export const turnBlocks = sqliteTable(
-  'turn_blocks',
-  { id: integer().primaryKey(), turn: text().notNull(), digest: text().notNull(), body: text().notNull() },
-  (table) => [index('turn_blocks_by_turn').on(table.turn)],
-);
-
-/** The last request of each conversation in the session, named by its first message. */
-export const lastRequests = sqliteTable('last_requests', {
-  root: text().primaryKey(),
-  report: integer().notNull(),
-  body: text().notNull(),
+/** Each request's report, and the turn block if it was issued one. Of two blocks for a turn, the newer is replayed. */
+export const requests = sqliteTable('requests', {
+  id: integer().primaryKey(),
+  /** Names its conversation, by the first message. */
+  root: text(),
+  turn: text(),
+  digest: text(),
+  usage: text(),
+  block: text(),
+  report: text(),
 });
-
-export const reports = sqliteTable('reports', { id: integer().primaryKey(), body: text().notNull(), usage: text() });

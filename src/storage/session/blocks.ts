@@ -1,50 +1,55 @@
-import { gt, inArray, lte } from 'drizzle-orm';
-import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
 import type { IssuedBlocks } from '../../core/turn/replay.ts';
 import type { MessageOutline, TurnBlock } from '../../core/turn/types.ts';
-import { among } from '../database.ts';
-import { turnBlocks } from '../session-schema/session.ts';
-import type { SessionDb } from './database.ts';
 
 /** More turns than any window holds. */
 const MAX_BLOCKS = 10_000;
 
-/** A session's turn blocks. Those of the last request stay in memory, so a turn looks up only what is new. */
+/**
+ * A session's turn blocks, each in the row of the request that it was issued to. Where each is stays in memory, in
+ * place of an index, and so do those of the last request, so a turn looks up only what is new.
+ */
 export class BlockStore {
-  readonly #db: SessionDb;
+  readonly #sql: SqlStorage;
+  /** The rows that hold a block, oldest first. */
+  #rows: { id: number; turn: string; digest: string }[] | undefined;
+  #newestOf = new Map<string, number>();
   #recent = new Map<string, TurnBlock | undefined>();
 
-  constructor(db: SessionDb) {
-    this.#db = db;
+  constructor(sql: SqlStorage) {
+    this.#sql = sql;
+  }
+
+  #all() {
+    if (this.#rows) return this.#rows;
+    const select = 'select id, turn, digest from requests where turn is not null order by id';
+    this.#rows = this.#sql.exec<{ id: number; turn: string; digest: string }>(select).toArray();
+    this.#newestOf = new Map(this.#rows.map(({ turn, id }) => [turn, id]));
+    return this.#rows;
+  }
+
+  #read(id: number | undefined): TurnBlock | undefined {
+    if (id === undefined) return undefined;
+    const [row] = this.#sql.exec<{ block: string }>('select block from requests where id = ?', id).toArray();
+    return row && JSON.parse(row.block);
   }
 
   /** The blocks that these messages' turns were given, and those that the messages carry. */
   find(messages: readonly MessageOutline[]): IssuedBlocks {
+    this.#all();
     const turns = messages.flatMap(({ turn }) => turn ?? []);
-    const byTurn = new Map(turns.map((turn) => [turn, this.#recent.get(turn)]));
-    const unknown = turns.filter((turn) => !this.#recent.has(turn));
-    for (const { turn, body } of this.#rowsWith(turnBlocks.turn, unknown)) byTurn.set(turn, JSON.parse(body));
+    const byTurn = new Map(turns.map((turn) => [turn, this.#recent.get(turn) ?? this.#read(this.#newestOf.get(turn))]));
     this.#recent = byTurn;
     const carried = messages.flatMap(({ carried }) => carried ?? []);
     const byDigest = carried.length > 0 ? this.#withDigests(carried) : undefined;
     return { forTurn: (turn) => byTurn.get(turn), withDigest: (digest) => byDigest?.get(digest) };
   }
 
-  #rowsWith(column: SQLiteColumn, values: string[]) {
-    if (values.length === 0) return [];
-    return this.#db
-      .select()
-      .from(turnBlocks)
-      .where(inArray(column, among(values)))
-      .orderBy(turnBlocks.id)
-      .all();
-  }
-
-  #withDigests(digests: string[]): Map<string, TurnBlock> {
-    const found = new Map<string, TurnBlock>();
+  #withDigests(digests: string[]): Map<string, TurnBlock | undefined> {
+    const found = new Map<string, TurnBlock | undefined>();
     for (const block of this.#recent.values()) if (block) found.set(block.digest, block);
-    const unknown = digests.filter((digest) => !found.has(digest));
-    for (const { digest, body } of this.#rowsWith(turnBlocks.digest, unknown)) found.set(digest, JSON.parse(body));
+    const unknown = new Set(digests.filter((digest) => !found.has(digest)));
+    if (unknown.size === 0) return found;
+    for (const { id, digest } of this.#all()) if (unknown.has(digest)) found.set(digest, this.#read(id));
     return found;
   }
 
@@ -52,35 +57,29 @@ export class BlockStore {
     return this.#withDigests([digest]).get(digest)?.text;
   }
 
-  add(turn: string, block: TurnBlock): void {
-    const row = { turn, digest: block.digest, body: JSON.stringify(block) };
-    const { id } = this.#db.insert(turnBlocks).values(row).returning({ id: turnBlocks.id }).get();
+  /** Takes note of a block that has been stored with a request, and drops the oldest if there are too many. */
+  noteStored(id: number, turn: string, block: TurnBlock): void {
+    const rows = this.#all();
+    if (rows.at(-1)?.id !== id) rows.push({ id, turn, digest: block.digest });
+    this.#newestOf.set(turn, id);
     this.#recent.set(turn, block);
-    if (id <= MAX_BLOCKS) return;
-    this.#db
-      .delete(turnBlocks)
-      .where(lte(turnBlocks.id, id - MAX_BLOCKS))
-      .run();
+    const oldest = rows.length > MAX_BLOCKS ? rows.shift() : undefined;
+    if (!oldest) return;
+    this.#sql.exec('delete from requests where id = ?', oldest.id);
+    if (this.#newestOf.get(oldest.turn) === oldest.id) this.#newestOf.delete(oldest.turn);
   }
 
   /** The text of every block, oldest first. */
   *texts(): Generator<string> {
-    for (let after = 0; ; ) {
-      const row = this.#db
-        .select()
-        .from(turnBlocks)
-        .where(gt(turnBlocks.id, after))
-        .orderBy(turnBlocks.id)
-        .limit(1)
-        .get();
-      if (!row) return;
-      yield (JSON.parse(row.body) as TurnBlock).text;
-      after = row.id;
+    for (const { id } of [...this.#all()]) {
+      const text = this.#read(id)?.text;
+      if (text !== undefined) yield text;
     }
   }
 
   clear(): void {
-    this.#db.delete(turnBlocks).run();
+    this.#sql.exec('update requests set turn = null, digest = null, block = null where turn is not null');
+    this.#rows = undefined;
     this.#recent.clear();
   }
 }

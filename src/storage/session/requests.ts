@@ -1,12 +1,13 @@
-import { and, desc, eq, gt, lt, lte, notInArray, sql } from 'drizzle-orm';
 import type { Trace } from '../../core/turn/trace.ts';
+import type { TurnBlock } from '../../core/turn/types.ts';
 import { toPage } from '../database.ts';
-import { lastRequests, reports } from '../session-schema/session.ts';
-import type { SessionDb } from './database.ts';
+import type { SessionDatabase } from './database.ts';
+import { deleteDocuments, documentNames, readDocument, writeDocument } from './documents.ts';
 
 const MAX_REPORTS = 1000;
 const DROPPED_AT_ONCE = 50;
 const MAX_CONVERSATIONS = 64;
+const LAST = 'last/';
 
 export interface LastRequest {
   root: string;
@@ -18,90 +19,80 @@ export interface LastRequest {
   trace: Trace;
 }
 
-const { placeholder } = sql;
-
 /** What a session keeps of its requests: each one's report, and the trace of each conversation's last. */
 export class RequestStore {
-  readonly #db: SessionDb;
-  readonly #putLast;
-  readonly #putReport;
-  readonly #putUsage;
+  readonly #database: SessionDatabase;
   /** The session's newest request. */
   latest: LastRequest | undefined;
 
-  constructor(db: SessionDb) {
-    this.#db = db;
-    const [id, body] = [placeholder('id'), placeholder('body')];
-    this.#putLast = db
-      .insert(lastRequests)
-      .values({ root: placeholder('root'), report: id, body })
-      .onConflictDoUpdate({
-        target: lastRequests.root,
-        set: { report: sql`excluded.report`, body: sql`excluded.body` },
-      })
-      .prepare();
-    this.#putReport = db.insert(reports).values({ id, body }).prepare();
-    this.#putUsage = db
-      .update(reports)
-      .set({ usage: sql`${body}` })
-      .where(eq(reports.id, id))
-      .prepare();
-    const row = db.select().from(lastRequests).orderBy(desc(lastRequests.report)).limit(1).get();
-    this.latest = row && JSON.parse(row.body);
+  constructor(database: SessionDatabase) {
+    this.#database = database;
+    const [row] = database.sql
+      .exec<{ root: string | null }>('select root from requests order by id desc limit 1')
+      .toArray();
+    this.latest = typeof row?.root === 'string' ? readDocument(database, LAST + row.root) : undefined;
   }
 
   lastOf(root: string): LastRequest | undefined {
-    if (!this.latest || this.latest.root === root) return this.latest;
-    const row = this.#db.select().from(lastRequests).where(eq(lastRequests.root, root)).get();
-    return row && JSON.parse(row.body);
+    return !this.latest || this.latest.root === root ? this.latest : readDocument(this.#database, LAST + root);
   }
 
-  /** A report holds only the digest of its turn block, so that erasing the blocks leaves none of their text. */
-  add(request: LastRequest, report: object, blockDigest?: string): void {
+  /**
+   * Writes two rows. `issued` is the block if it is new. A report holds only the digest of its block, so that erasing
+   * the blocks leaves none of their text.
+   */
+  add(request: LastRequest, report: object, blockDigest?: string, issued?: { turn: string; block: TurnBlock }): void {
     const { root, report: id } = request;
-    this.#putReport.run({ id, body: JSON.stringify({ ...report, blockDigest }) });
-    this.#putLast.run({ root, id, body: JSON.stringify(request) });
-    if (id > MAX_REPORTS && id % DROPPED_AT_ONCE === 0)
-      this.#db
-        .delete(reports)
-        .where(lte(reports.id, id - MAX_REPORTS))
-        .run();
-    if (id > MAX_CONVERSATIONS && root !== this.latest?.root) {
-      const roots = this.#db.select({ root: lastRequests.root }).from(lastRequests);
-      const newest = roots.orderBy(desc(lastRequests.report)).limit(MAX_CONVERSATIONS);
-      this.#db.delete(lastRequests).where(notInArray(lastRequests.root, newest)).run();
-    }
+    const { sql, storage } = this.#database;
+    const block = issued ? [issued.turn, issued.block.digest, JSON.stringify(issued.block)] : [null, null, null];
+    storage.transactionSync(() => {
+      const insert = 'insert into requests (id, root, report, turn, digest, block) values (?, ?, ?, ?, ?, ?)';
+      sql.exec(insert, id, root, JSON.stringify({ ...report, blockDigest }), ...block);
+      writeDocument(this.#database, LAST + root, request);
+      if (id > MAX_REPORTS && id % DROPPED_AT_ONCE === 0)
+        sql.exec('delete from requests where id <= ? and turn is null', id - MAX_REPORTS);
+      if (id > MAX_CONVERSATIONS && root !== this.latest?.root) this.#dropOldConversations();
+    });
     this.latest = request;
+  }
+
+  #dropOldConversations(): void {
+    const names = documentNames(this.#database, LAST);
+    if (names.length <= MAX_CONVERSATIONS) return;
+    const ageOf = new Map(names.map((name) => [name, readDocument<LastRequest>(this.#database, name)?.report ?? 0]));
+    const newestFirst = names.sort((a, b) => (ageOf.get(b) ?? 0) - (ageOf.get(a) ?? 0));
+    deleteDocuments(this.#database, newestFirst.slice(MAX_CONVERSATIONS));
+  }
+
+  get #discarded(): number {
+    return Math.max(0, (this.latest?.report ?? 0) - MAX_REPORTS);
   }
 
   /** Undefined if there is no such report. */
   blockOf(id: number): { digest?: string } | undefined {
-    const row = this.#db.select().from(reports).where(eq(reports.id, id)).get();
-    return row && { digest: JSON.parse(row.body).blockDigest };
+    const select = 'select report from requests where id = ? and id > ?';
+    const [row] = this.#database.sql.exec<{ report: string }>(select, id, this.#discarded).toArray();
+    return row && { digest: JSON.parse(row.report).blockDigest };
   }
 
   addUsage(id: number, usage: object): void {
-    this.#putUsage.run({ id, body: JSON.stringify(usage) });
+    this.#database.sql.exec('update requests set usage = ? where id = ?', JSON.stringify(usage), id);
   }
 
   /** Newest first, from just before the report `before`. */
   page<Report>(limit: number, before = Number.MAX_SAFE_INTEGER) {
-    const discarded = Math.max(0, (this.latest?.report ?? 0) - MAX_REPORTS);
-    const rows = this.#db
-      .select()
-      .from(reports)
-      .where(and(gt(reports.id, discarded), lt(reports.id, before)))
-      .orderBy(desc(reports.id))
-      .limit(limit + 1)
-      .all();
+    const select = 'select id, report, usage from requests where id > ? and id < ? order by id desc limit ?';
+    const rows = this.#database.sql
+      .exec<{ id: number; report: string; usage: string | null }>(select, this.#discarded, before, limit + 1)
+      .toArray();
     const { items, next_cursor } = toPage(rows, limit, ({ id }) => id);
     return {
-      reports: items.map(({ body, usage }): Report => {
-        const { blockDigest: _, ...report } = JSON.parse(body);
+      reports: items.map(({ report: json, usage }): Report => {
+        const { blockDigest: _, ...report } = JSON.parse(json);
         return { ...report, ...(usage && { usage: JSON.parse(usage) }) };
       }),
       next_cursor,
-      discarded,
+      discarded: this.#discarded,
     };
   }
 }

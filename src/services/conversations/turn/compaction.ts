@@ -6,7 +6,7 @@ import { cutToTokens } from '../../../core/prefix/cut.ts';
 import type { Warning } from '../../../core/types.ts';
 import { PromptTooLongError } from '../../../providers/prompt-too-long.ts';
 import type { HistoryRow } from '../../../storage/conversation/store.ts';
-import { knownRegistry } from '../../resolve/head.ts';
+import { knownRegistry } from '../../resolve/known-head.ts';
 import { filesShown } from '../attachments/show.ts';
 import { failureOf } from '../conversation.ts';
 import { asTranscript, byTurn, liveHistory, messageAsText } from '../history.ts';

@@ -6,7 +6,7 @@ import type { HeadRow } from '../../../storage/head.ts';
 import { writeRetention } from '../../../storage/memory-retention.ts';
 import { auditEntry } from '../../access/audit.ts';
 import type { Principal } from '../../access/permissions.ts';
-import { requireProjectLayer } from '../../integrations/lookup.ts';
+import { requireProjectLayer } from '../../resolve/contract.ts';
 import { freshHead } from '../../resolve/head.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 

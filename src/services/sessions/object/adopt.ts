@@ -5,7 +5,7 @@ import type { Edit } from '../../../core/turn/types.ts';
 import type { Contract, Selection } from '../../../core/types.ts';
 import { readEditNotes } from '../../../storage/revisions.ts';
 import { failIfSlow } from '../../../storage/timeout.ts';
-import { applyUrgent, loadContract } from '../../resolve/contract.ts';
+import { applyUrgent, contractForSession, loadContract } from '../../resolve/contract.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { ContractVersion } from './state.ts';
 import { type RenderDeps, renderForSession, type StoredSession } from './stored-session.ts';
@@ -27,15 +27,18 @@ function patched(selection: Selection, patch: Selection): Selection {
 
 /** Loads the current layers and wording. The session keeps its old `Surface:` line, which must never change. */
 export const latest =
-  (patch: Selection = {}): ContractLoader =>
+  (patch: Selection = {}, load: typeof contractForSession = loadContract): ContractLoader =>
   async (session, runtime) => {
     const { selection, seed } = session.contract();
-    const contract = await loadContract(runtime, patched(selection, patch), { fresh: true, bucket: session.state.id });
+    const contract = await load(runtime, patched(selection, patch), session.state.id);
     const isSurface = ([name]: [string, string]) => name.startsWith('surface.');
     const current = Object.entries(contract.seed).filter((block) => !isSurface(block));
     const kept = Object.fromEntries([...current, ...Object.entries(seed).filter(isSurface)]);
     return { contract: { ...contract, seed: kept }, release: runtime.seeds.version };
   };
+
+/** The same for a session that refreshes itself, which nobody has asked to see a save. */
+export const refreshed = latest({}, contractForSession);
 
 /** Loads only urgent saves. They must reach every session, so a newly required variable that it lacks is waived. */
 export const urgent: ContractLoader = async (session, runtime) => {
@@ -61,7 +64,7 @@ export const withAgent =
   (agent: string | undefined): ContractLoader =>
   async (session, runtime) => {
     const { contract, release } = await amended({ agent })(session, runtime);
-    const now = await loadContract(runtime, contract.selection, { fresh: true, bucket: session.state.id });
+    const now = await loadContract(runtime, contract.selection, session.state.id);
     const isAgent = ({ id }: { id: string }) => id.startsWith('agent/');
     const links = [...contract.links.filter((link) => !isAgent(link)), ...now.links.filter(isAgent)];
     return { contract: { ...contract, links }, release };

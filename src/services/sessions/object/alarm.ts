@@ -11,6 +11,7 @@ export class SharedAlarm {
   #wakes: Partial<Record<Waker, { at: number }>>;
   /** What the alarm was last set to. Setting it costs a storage write, so the same time is never set twice. */
   #armed: number | null | undefined;
+  #saving: Promise<void> | undefined;
 
   constructor(database: SessionDatabase, now: () => number) {
     this.#database = database;
@@ -21,8 +22,13 @@ export class SharedAlarm {
   async wakeAt(waker: Waker, at: number | null): Promise<void> {
     if (at === null && !this.#wakes[waker]) return;
     this.#wakes = { ...this.#wakes, [waker]: at === null ? undefined : { at } };
-    writeDocument(this.#database, 'wakes', this.#wakes);
-    await this.arm();
+    // Times that are asked for together are stored in one write, which still comes before any reply.
+    this.#saving ??= Promise.resolve().then(() => {
+      this.#saving = undefined;
+      if (Object.keys(this.#wakes).length > 0) writeDocument(this.#database, 'wakes', this.#wakes);
+      return this.arm();
+    });
+    await this.#saving;
   }
 
   async arm(): Promise<void> {

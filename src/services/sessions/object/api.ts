@@ -6,6 +6,7 @@ import type { Rebase, TurnBlockText } from '../../../schemas/session.ts';
 import { tokenCountsOf } from '../../../schemas/token-counts.ts';
 import type { Report } from '../../../schemas/turn.ts';
 import type { Shard } from '../../record-store/shards.ts';
+import { type PassedSnapshot, receiveSnapshot } from '../../resolve/snapshot.ts';
 import type { Remote } from '../../runtime/call-object.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import type { TurnCall } from '../turn-call.ts';
@@ -14,13 +15,13 @@ import type { Lifecycle } from './lifecycle.ts';
 import { previewRebase, rebaseLoader } from './rebase.ts';
 import type { OpenOptions, SessionRef } from './state.ts';
 import { loadRenderDeps } from './stored-session.ts';
-import { adoptDueEdits, takeTurn } from './take-turn.ts';
+import { adoptDueEdits, readForTurn, takeTurn } from './take-turn.ts';
 import { checkDrift, NO_DRIFT, viewOf } from './view.ts';
 
 export type SessionApi = ReturnType<typeof createSessionApi>;
 /** The methods left out are only for the conversation, which lives in the same object. */
 export type SessionStub = Remote<
-  Omit<SessionApi, 'touch' | 'setWaitingSince' | 'refresh' | 'amend' | 'handTo' | 'forgetTurns'>
+  Omit<SessionApi, 'touch' | 'setWaitingSince' | 'refresh' | 'readForTurn' | 'amend' | 'handTo' | 'forgetTurns'>
 >;
 
 /** What a session's object does, by RPC or in-process. Every method is safe to repeat. */
@@ -54,6 +55,7 @@ export function createSessionApi(runtime: Runtime, lifecycle: Lifecycle) {
   return {
     open,
     view,
+    receiveSnapshot: async (passed: PassedSnapshot) => receiveSnapshot(runtime, passed),
     async openAndView(ref: SessionRef, opening: OpenOptions) {
       const { created } = await open(ref, opening);
       return { created, session: await view(ref, !created) };
@@ -75,6 +77,7 @@ export function createSessionApi(runtime: Runtime, lifecycle: Lifecycle) {
     /** Changes the agent at once, and adopts no edit to any other layer. */
     handTo: (ref: SessionRef, agent: string | undefined) => change(ref, withAgent(agent), 'now'),
 
+    readForTurn: async (ref: SessionRef) => readForTurn(lifecycle.require(ref), runtime),
     refresh: async (ref: SessionRef) => adoptDueEdits(getterFor(ref), await loadRenderDeps(runtime)),
     async turn(ref: SessionRef, call: TurnCall) {
       if (call.open) await lifecycle.open(ref, call.open);

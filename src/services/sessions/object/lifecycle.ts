@@ -6,7 +6,7 @@ import { readDocument, writeDocument } from '../../../storage/session/documents.
 import { within } from '../../../storage/timeout.ts';
 import { personOf } from '../../people/ref.ts';
 import type { Shard } from '../../record-store/shards.ts';
-import { loadContract } from '../../resolve/contract.ts';
+import { contractForSession } from '../../resolve/contract.ts';
 import { sessionName } from '../../runtime/call-object.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { versionOf } from './adopt.ts';
@@ -106,7 +106,7 @@ export class Lifecycle {
     const idle = idleMs(runtime);
     const surface =
       readDocument<ExpiredSession>(this.#database, 'remains')?.surface ?? opening.selection.surface ?? 'unknown';
-    const contract = await loadContract(runtime, { ...opening.selection, surface }, { fresh: true, bucket: id });
+    const contract = await contractForSession(runtime, { ...opening.selection, surface }, id);
     const deps = await loadRenderDeps(runtime);
     if (this.#session) return false;
     const rendering = renderForSession(contract, deps);

@@ -1,7 +1,7 @@
 import type { SessionDatabase } from '../../../storage/session/database.ts';
 import { readDocument, writeDocument } from '../../../storage/session/documents.ts';
-import { indexSession, unindexSession } from '../../../storage/session-index.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
+import { changeIndex } from '../indexer.ts';
 import type { SharedAlarm } from './alarm.ts';
 import type { SessionRef, SessionState } from './state.ts';
 
@@ -44,9 +44,9 @@ export class SessionIndex {
 
   #put({ owner, id }: SessionRef): Promise<void> {
     const state = this.#state();
-    if (!state) return unindexSession(this.#runtime.d1, owner, id);
+    if (!state) return changeIndex(this.#runtime, { owner, id });
     const { project = null, tenant = null, surface, refresh, openedAt: createdAt, waitingSince = null } = state;
-    return indexSession(this.#runtime.d1, { owner, id, project, tenant, surface, refresh, createdAt, waitingSince });
+    return changeIndex(this.#runtime, { owner, id, project, tenant, surface, refresh, createdAt, waitingSince });
   }
 
   #postpone(ref: SessionRef): Promise<void> {

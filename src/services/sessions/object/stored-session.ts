@@ -7,7 +7,7 @@ import { digestOf } from '../../../core/turn/measure.ts';
 import type { Contract, Fit, Prefix, Seed, Tokenizer } from '../../../core/types.ts';
 import { BlockStore } from '../../../storage/session/blocks.ts';
 import type { SessionDatabase } from '../../../storage/session/database.ts';
-import { deleteDocuments, readDocument, writeDocument } from '../../../storage/session/documents.ts';
+import { deleteDocuments, documentNames, readDocument, writeDocument } from '../../../storage/session/documents.ts';
 import { RequestStore } from '../../../storage/session/requests.ts';
 import { fitOf } from '../../resolve/fit.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
@@ -62,8 +62,8 @@ export class StoredSession {
   constructor(database: SessionDatabase, state: SessionState) {
     this.#database = database;
     this.state = state;
-    this.blocks = new BlockStore(database.open('session'));
-    this.requests = new RequestStore(database.open('session'));
+    this.blocks = new BlockStore(database.sql);
+    this.requests = new RequestStore(database);
   }
 
   static load(database: SessionDatabase): StoredSession | undefined {
@@ -112,9 +112,9 @@ export class StoredSession {
     const kept = current.number === version.number ? older : [...older, current];
     this.#database.storage.transactionSync(() => {
       for (const { number } of kept.slice(0, -MAX_OLDER_VERSIONS))
-        deleteDocuments(this.#database, `version/${number}/`);
-      writeDocument(this.#database, contractName(version.number), contract);
-      writeDocument(this.#database, prefixName(version.number, fit), prefix);
+        deleteDocuments(this.#database, documentNames(this.#database, `version/${number}/`));
+      writeDocument(this.#database, contractName(version.number), contract, { compress: true });
+      writeDocument(this.#database, prefixName(version.number, fit), prefix, { compress: true });
       this.update({
         current: { ...version, fits: [['', fit]] },
         older: kept.slice(-MAX_OLDER_VERSIONS),
@@ -132,11 +132,16 @@ export class StoredSession {
     };
   }
 
-  /** Keeps these definition digests, by which the tools are known when a caller sends them back. */
-  issueTools(digests: string[]): void {
+  #issuingTools(digests: string[]): Pick<SessionState, 'issuedTools'> | undefined {
     const { issuedTools = [] } = this.state;
     const fresh = digests.filter((digest) => !issuedTools.includes(digest));
-    if (fresh.length > 0) this.update({ issuedTools: [...issuedTools, ...fresh].slice(-MAX_ISSUED) });
+    return fresh.length > 0 ? { issuedTools: [...issuedTools, ...fresh].slice(-MAX_ISSUED) } : undefined;
+  }
+
+  /** Keeps these definition digests, by which the tools are known when a caller sends them back. */
+  issueTools(digests: string[]): void {
+    const changes = this.#issuingTools(digests);
+    if (changes) this.update(changes);
   }
 
   /** The version's prefix for a model. It is rendered once and stored, so that no later renderer can change it. */
@@ -158,12 +163,12 @@ export class StoredSession {
     const fit = withoutOwnTools ? { ...modelFit, withoutOwnTools } : modelFit;
     const stored = readDocument<Prefix>(this.#database, prefixName(version.number, fit));
     const prefix = stored ?? renderForSession(contract, deps, fit).prefix;
-    if (!stored) writeDocument(this.#database, prefixName(version.number, fit), prefix);
+    if (!stored) writeDocument(this.#database, prefixName(version.number, fit), prefix, { compress: true });
     const remember = !known && version.fits.length < MAX_FITS;
     if (remember) version.fits.push([named, modelFit]);
-    if (remember || !stored || !this.state.issuedLengths) this.update(this.#issuing(prefix));
     const value = countPrefix(prefix, fit, contract.seed, this.state.loaded, deps.tokenizer);
-    this.issueTools(value.ownTools.map(({ definition }) => definition));
+    const tools = this.#issuingTools(value.ownTools.map(({ definition }) => definition));
+    if (remember || !stored || !this.state.issuedLengths || tools) this.update({ ...this.#issuing(prefix), ...tools });
     this.#counted = { key, value };
     return value;
   }

@@ -12,15 +12,17 @@ import { fitTool } from '../../../providers/formats/fit-tool.ts';
 import { chooseSettings } from '../../../providers/model-settings.ts';
 import type { Report } from '../../../schemas/turn.ts';
 import { failIfSlow } from '../../../storage/timeout.ts';
+import { headForSession } from '../../resolve/contract.ts';
 import { cachedHead, lastKnownHead } from '../../resolve/head.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
 import type { TurnCall, TurnReply } from '../turn-call.ts';
-import { adopt, type ContractLoader, latest, urgent } from './adopt.ts';
+import { adopt, type ContractLoader, refreshed, urgent } from './adopt.ts';
 import type { RenderDeps, StoredSession } from './stored-session.ts';
 
 function loaderFor(session: StoredSession, isNewTurn: boolean, lastUrgent: number, now: number) {
   const { refresh, current } = session.state;
   const due = refresh === 'every-turn' || (refresh === 'when-idle' && now - session.lastTurnAt >= IDLE_MS);
-  if (due && isNewTurn) return latest();
+  if (due && isNewTurn) return refreshed;
   return lastUrgent > current.urgentThrough ? urgent : undefined;
 }
 
@@ -48,6 +50,12 @@ async function tryAdopting(
     const detail = `The session could not adopt the latest edits, and keeps its contract. ${error.message}`;
     return [{ code: down ? 'stale' : 'refresh_failed', detail }];
   }
+}
+
+/** Reads what the next turn will need of the head, so that a caller can wait for that and for other reads at once. */
+export function readForTurn(session: StoredSession, runtime: Runtime): Promise<unknown> {
+  if (loaderFor(session, true, 0, runtime.now()) !== refreshed) return lastKnownHead(runtime);
+  return headForSession(runtime, session.contract().selection, session.state.id);
 }
 
 /** Adopts now what the next turn would, for a caller that must know the config first. That turn reports a failure. */
@@ -119,10 +127,10 @@ function answer(session: StoredSession, place: Place, call: TurnCall, deps: Rend
     session.issueTools(fitted.map(definitionDigest));
   }
   const turn = outline.messages[place.opening]?.turn;
-  if (turn && plan.block && (plan.block !== place.current || plan.block.version !== version.number)) {
-    session.blocks.add(turn, { ...plan.block, version: version.number });
-  }
-  requests.add({ root, report: id, call: call.id, at: now, trace: plan.trace }, report, plan.block?.digest);
+  const isNew = turn && plan.block && (plan.block !== place.current || plan.block.version !== version.number);
+  const issuing = isNew && plan.block ? { turn, block: { ...plan.block, version: version.number } } : undefined;
+  requests.add({ root, report: id, call: call.id, at: now, trace: plan.trace }, report, plan.block?.digest, issuing);
+  if (issuing) session.blocks.noteStored(id, issuing.turn, issuing.block);
   return reply;
 }
 
