@@ -1,6 +1,7 @@
 import { files, version } from 'foreword:seeds';
 import type { Tokenizer } from '../src/core/types.ts';
 import type { RequestNotes, Runtime, Seeds, Settings } from '../src/services/runtime/runtime.ts';
+import { type ObjectPlace, placeObjects } from './place-objects.ts';
 
 export interface Bindings {
   DB: D1Database;
@@ -14,7 +15,7 @@ export interface Bindings {
   RECORD_INDEXES: DurableObjectNamespace;
 }
 
-export type Env = Bindings & Settings;
+export type Env = Bindings & ObjectPlace & Settings;
 
 const seeds: Seeds = {
   version,
@@ -49,12 +50,12 @@ export function createRuntime(
     d1: env.DB,
     kv: env.CACHE,
     files: env.FILES,
-    sessions: env.SESSIONS,
-    evalRuns: env.EVAL_RUNS,
-    meters: env.METERS,
-    people: env.PEOPLE,
-    recordShards: env.RECORD_SHARDS,
-    recordIndexes: env.RECORD_INDEXES,
+    sessions: placeObjects(env.SESSIONS, env),
+    evalRuns: placeObjects(env.EVAL_RUNS, env),
+    meters: placeObjects(env.METERS, env),
+    people: placeObjects(env.PEOPLE, env),
+    recordShards: placeObjects(env.RECORD_SHARDS, env),
+    recordIndexes: placeObjects(env.RECORD_INDEXES, env),
     settings: env,
     seeds,
     tokenizer,

@@ -1,6 +1,6 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { wholeNumber } from '../arguments.ts';
-import { deploy } from '../deploy/deploy.ts';
+import { JURISDICTIONS, LOCATIONS } from '../deploy/place.ts';
 import { DEFAULT_STATE } from '../serve/state-folder.ts';
 
 export function addRunCommands(program: Command): void {
@@ -17,7 +17,9 @@ export function addRunCommands(program: Command): void {
     .command('deploy')
     .description('Provision, migrate and deploy to Cloudflare with Wrangler')
     .option('--name <name>', 'a name for the Worker and its database, to run more than one')
+    .addOption(new Option('--location <region>', 'the region in which to create storage').choices(LOCATIONS))
+    .addOption(new Option('--jurisdiction <name>', 'where data must stay; first deploy only').choices(JURISDICTIONS))
     .option('--dry-run', 'check the Worker and its configuration, offline')
     .option('--json', 'print the result as JSON')
-    .action(deploy);
+    .action(async (options) => (await import('../deploy/deploy.ts')).deploy(options));
 }

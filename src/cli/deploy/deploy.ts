@@ -1,14 +1,25 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Failure, messageOf } from '../failure.ts';
+import { Failure } from '../failure.ts';
 import { packageRoot } from '../package-root.ts';
 import { newKey } from '../serve/state-folder.ts';
 import { print, printJson, warn } from '../terminal.ts';
 import { readWranglerConfig, type WranglerConfig } from '../wrangler-config.ts';
-import { type Wrangler, wranglerFor } from './wrangler.ts';
+import { type CloudflareApi, cloudflareApi } from './cloudflare-api.ts';
+import { choosePlace, type Place } from './place.ts';
+import {
+  createDatabase,
+  findDatabase,
+  findWorker,
+  provisionBucket,
+  provisionNamespace,
+  requireMigrated,
+  turnOnReplicas,
+} from './provision.ts';
+import { wranglerFor } from './wrangler.ts';
 
-export interface DeployOptions {
+export interface DeployOptions extends Place {
   name?: string;
   dryRun?: boolean;
   json?: boolean;
@@ -35,49 +46,34 @@ function portableConfig(name: string | undefined): WranglerConfig & { build: und
   };
 }
 
-function provisionDatabase(wrangler: Wrangler, name: string): string {
-  const find = () =>
-    wrangler.json<{ name: string; uuid: string }[]>('d1', 'list', '--json').find((d1) => d1.name === name)?.uuid;
-  const existing = find();
-  if (existing) return existing;
-  wrangler.run('d1', 'create', name, '--update-config=false');
-  const created = find();
-  if (!created) throw new Failure('failed', `Cloudflare does not list the new database ${name} yet. Deploy again.`);
-  return created;
-}
+/** Fills in the configuration with the account's storage, and creates what is missing. */
+async function provision(api: CloudflareApi, config: WranglerConfig, asked: Place) {
+  const [d1] = config.d1_databases;
+  if (!d1) throw new Failure('failed', 'wrangler.toml names no D1 database.');
+  const worker = await findWorker(api, config.name);
+  const bound = (name: string) => worker?.bindings.find((binding) => binding.name === name);
+  const existing = await findDatabase(api, d1.database_name, d1.database_id);
+  const deployed = { jurisdiction: bound('OBJECT_JURISDICTION')?.text, location: bound('OBJECT_LOCATION')?.text };
+  const place = choosePlace(asked, worker && deployed, existing);
+  config.account_id = api.account;
+  config.vars = { ...config.vars, OBJECT_JURISDICTION: place.jurisdiction, OBJECT_LOCATION: place.location };
 
-const R2_CODES = { exists: '10004', outage: '10001' };
-
-/** Says whether the bucket can be used. */
-function provisionBucket(wrangler: Wrangler, name: string): boolean {
-  try {
-    wrangler.text('r2', 'bucket', 'create', name, '--update-config=false');
-  } catch (error) {
-    const [, code] = /code: (\d+)/.exec(messageOf(error)) ?? [];
-    if (code === R2_CODES.exists) return true;
-    // Deploying without the bucket during an outage would cut sessions off from their files.
-    if (!code || code === R2_CODES.outage) throw error;
-    warn(
-      `R2 is not available to this account or token (code ${code}), so photos and PDFs are off. Turn R2 on, and deploy again.`,
-    );
-    return false;
+  const database = existing ?? (await createDatabase(api, d1.database_name, place));
+  d1.database_id = database.uuid;
+  await turnOnReplicas(api, database);
+  for (const kv of config.kv_namespaces)
+    kv.id ??= bound(kv.binding)?.namespace_id ?? (await provisionNamespace(api, config.name, kv.binding));
+  const buckets = [];
+  for (const r2 of config.r2_buckets ?? []) {
+    const jurisdiction = r2.jurisdiction ?? place.jurisdiction;
+    if (await provisionBucket(api, r2.bucket_name, { ...place, jurisdiction })) buckets.push({ ...r2, jurisdiction });
   }
-  return true;
-}
-
-function deployedSecrets(wrangler: Wrangler): string[] {
-  try {
-    return wrangler.json<{ name: string }[]>('secret', 'list', '--format', 'json').map(({ name }) => name);
-  } catch (error) {
-    // Any other failure must stop the deploy: a replaced secret key makes stored credentials unreadable.
-    if (/Worker "[^"]+" not found/.test(messageOf(error))) return [];
-    throw error;
-  }
+  config.r2_buckets = buckets;
+  return { d1, database, deployedSecrets: worker?.secrets ?? [] };
 }
 
 /** Values for the secrets that the Worker lacks. `.dev.vars` is for local runs, so it is not read. */
-function missingSecrets(wrangler: Wrangler): Record<string, string> {
-  const deployed = deployedSecrets(wrangler);
+function missingSecrets(deployed: string[]): Record<string, string> {
   const secrets: Record<string, string> = {};
   for (const [name, prefix] of Object.entries({ FOREWORD_ADMIN_KEY: 'fw_', FOREWORD_SECRET_KEY: '' })) {
     const supplied = process.env[name]?.trim();
@@ -89,14 +85,18 @@ function missingSecrets(wrangler: Wrangler): Record<string, string> {
 }
 
 /** Provisions, migrates and deploys, in an order that never runs new code on an old schema. */
-export function deploy({ name, dryRun = false, json }: DeployOptions): void {
+export async function deploy({ name, dryRun = false, json, ...place }: DeployOptions): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), 'foreword-deploy-'));
   const write = (file: string, value: unknown) => {
     writeFileSync(join(folder, file), JSON.stringify(value), { mode: 0o600 });
     return join(folder, file);
   };
-  // Ctrl+C ends Wrangler too. Outliving it lets the secrets file be removed.
-  process.on('SIGINT', () => {});
+  const removeFolder = () => rmSync(folder, { recursive: true, force: true });
+  // Ctrl+C must not leave the secrets file behind.
+  process.on('SIGINT', () => {
+    removeFolder();
+    process.exit(130);
+  });
   try {
     const config = portableConfig(name);
     const wrangler = wranglerFor(write('wrangler.json', config));
@@ -104,11 +104,12 @@ export function deploy({ name, dryRun = false, json }: DeployOptions): void {
     if (dryRun) {
       wrangler.run('deploy', '--dry-run');
     } else {
-      for (const d1 of config.d1_databases) d1.database_id ??= provisionDatabase(wrangler, d1.database_name);
-      config.r2_buckets = config.r2_buckets?.filter(({ bucket_name }) => provisionBucket(wrangler, bucket_name));
+      const api = cloudflareApi(wrangler, config.account_id);
+      const { d1, database, deployedSecrets } = await provision(api, config, place);
       write('wrangler.json', config);
-      for (const d1 of config.d1_databases) wrangler.run('d1', 'migrations', 'apply', d1.binding, '--remote');
-      const secrets = missingSecrets(wrangler);
+      wrangler.run('d1', 'migrations', 'apply', d1.binding, '--remote');
+      await requireMigrated(api, database, d1.migrations_dir);
+      const secrets = missingSecrets(deployedSecrets);
       key = process.env.FOREWORD_ADMIN_KEY?.trim() ? undefined : secrets.FOREWORD_ADMIN_KEY;
       try {
         wrangler.run(
@@ -125,6 +126,6 @@ export function deploy({ name, dryRun = false, json }: DeployOptions): void {
     else print(dryRun ? 'The Worker is ready to deploy. Nothing was sent.' : `Deployed ${config.name}.`, 'bold');
     if (key && !json) print(`Admin key, shown only now: ${key}`);
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    removeFolder();
   }
 }

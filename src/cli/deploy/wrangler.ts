@@ -16,9 +16,9 @@ const NO_CALLS_HOME = {
 export function wranglerFor(configFile: string) {
   const bin = join(dirname(createRequire(import.meta.url).resolve('wrangler/package.json')), 'bin/wrangler.js');
 
-  function start(args: string[], output: 'pipe' | 2): string {
+  function start(args: string[], output: 'pipe' | 2, env = {}): string {
     const { status, stdout, stderr } = spawnSync(process.execPath, [bin, ...args, '--config', configFile], {
-      env: { ...process.env, ...NO_CALLS_HOME },
+      env: { ...process.env, ...NO_CALLS_HOME, ...env },
       stdio: ['inherit', output, output],
       encoding: 'utf8',
     });
@@ -29,8 +29,10 @@ export function wranglerFor(configFile: string) {
 
   return {
     run: (...args: string[]) => void start(args, 2),
-    text: (...args: string[]) => start(args, 'pipe'),
     json: <T>(...args: string[]) => JSON.parse(start(args, 'pipe')) as T,
+    /** Wrangler copies what it prints to a log file, so here that goes beside the configuration, which is removed. */
+    secretJson: <T>(...args: string[]) =>
+      JSON.parse(start(args, 'pipe', { WRANGLER_LOG_PATH: dirname(configFile) })) as T,
   };
 }
 

@@ -1,6 +1,6 @@
 // The caller's side of a call to a Durable Object. `serve-object.ts` is the object's side.
 import { type ErrorCode, ForewordError } from '../../core/errors.ts';
-import type { RequestId, Runtime } from './runtime.ts';
+import type { ObjectNamespace, RequestId, Runtime } from './runtime.ts';
 
 /** An exception loses its class on the way out of an object, so a `ForewordError` travels as a value. */
 export type Result<Value> = { value: Value } | { code: ErrorCode; detail: string; retryAfter?: number };
@@ -37,7 +37,7 @@ async function retryOnReset<Value>(send: () => Promise<Value>, retries: number):
  */
 export async function callObject<Stub, Value>(
   runtime: Runtime,
-  namespace: DurableObjectNamespace,
+  namespace: ObjectNamespace,
   name: string,
   call: ObjectCall<Stub, Value>,
 ): Promise<Value> {

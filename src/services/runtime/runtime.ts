@@ -45,6 +45,9 @@ export interface RequestNotes {
   upstreamMs: number;
 }
 
+/** Objects are reached only by name, so that none can be made outside the deployment's jurisdiction. */
+export type ObjectNamespace = Pick<DurableObjectNamespace, 'getByName'>;
+
 /** All that a service may touch outside itself. `workers/` builds one for each request, cron run and object. */
 export interface Runtime {
   /** Absent in objects and cron runs. */
@@ -55,16 +58,16 @@ export interface Runtime {
   kv: KVNamespace;
   /** Absent where the account has no R2. */
   files?: R2Bucket;
-  sessions: DurableObjectNamespace;
+  sessions: ObjectNamespace;
   /** The objects that run eval suites. */
-  evalRuns: DurableObjectNamespace;
+  evalRuns: ObjectNamespace;
   /** The objects that count a key's requests. */
-  meters: DurableObjectNamespace;
+  meters: ObjectNamespace;
   /** The objects that hold a person's aliases, sessions and memory. */
-  people: DurableObjectNamespace;
+  people: ObjectNamespace;
   /** The objects that hold recorded turns, and those that list them for each project. */
-  recordShards: DurableObjectNamespace;
-  recordIndexes: DurableObjectNamespace;
+  recordShards: ObjectNamespace;
+  recordIndexes: ObjectNamespace;
   settings: Settings;
   seeds: Seeds;
   /** Builds the counter on first use, so call it only when there is text to count. */
