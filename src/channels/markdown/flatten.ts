@@ -1,5 +1,6 @@
 import type { Image, Link, List, Nodes } from 'mdast';
 import type { Dialect, Style } from './dialect.ts';
+import { parseFlatList } from './flat-list.ts';
 import { parseMarkdown } from './parse.ts';
 import { layOutTable, plainText } from './table.ts';
 import { windowsOf } from './windows.ts';
@@ -116,7 +117,7 @@ export function flatten(markdown: string, dialect: Dialect): Span[] {
     addText(place, window.joint);
     if (window.kind === 'code') addCode(place, window.text, window.info);
     else if (window.kind === 'literal') addText(place, window.text.trimEnd());
-    else add(place, parseMarkdown(window.text));
+    else add(place, parseFlatList(window.text) ?? parseMarkdown(window.text));
   }
   return spans;
 }

@@ -8,6 +8,8 @@ const MAX_CHARACTERS = 32_000;
 const MAX_MARKUP = 800;
 /** Markers, starts of addresses, and runs of the punctuation that may end an address. */
 const MARKUP = /[\n*_~`[\]<>|&\\]|[!"'),.:;?]{2}|[-+.)](?=[ \t])(?<=(?:^|[\s\d>]).)|www\.|:\/\//gi;
+/** A line that opens this many lists costs the parser the square of their number, and no platform could show them. */
+const TOO_DEEP = /^(?:[ \t>]*(?:[-+*]|\d+[.)])[ \t]){100}/m;
 const FENCE = /^( {0,8})(`{3,}|~{3,})/;
 
 interface Fence {
@@ -32,9 +34,14 @@ function closesFence(line: string, fence: Fence): boolean {
 /** Where the parser's allowance runs out. */
 function reach(source: string, start: number): number {
   const ahead = source.slice(start, start + MAX_CHARACTERS);
-  let count = 0;
-  for (const { index } of ahead.matchAll(MARKUP)) if (++count > MAX_MARKUP) return start + index;
-  return start + ahead.length;
+  let [count, end] = [0, ahead.length];
+  for (const { index } of ahead.matchAll(MARKUP)) {
+    if (++count <= MAX_MARKUP) continue;
+    end = index;
+    break;
+  }
+  const deep = TOO_DEEP.exec(ahead.slice(0, end));
+  return start + (deep ? deep.index + deep[0].length : end);
 }
 
 function* linesOf(source: string, start: number, end: number) {

@@ -8,6 +8,8 @@ export const HOSTILE_MARKDOWN = {
   'nested lists': (size) => `${fill('- ')(size)}a`,
   'nested numbers': (size) => `${fill('1. ')(size)}a`,
   'list items': fill('- a\n'),
+  'list items with markup': fill('1. **a** b\n'),
+  'lines of nested lists': fill(`${'- '.repeat(390)}a\n`),
   'nested brackets': around('[', 'a', ']'),
   'open links': fill('[a]('),
   'nested images': around('![', 'a', '](b)'),

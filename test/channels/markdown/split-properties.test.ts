@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { parseFlatList } from '../../../src/channels/markdown/flat-list.ts';
+import { parseMarkdown } from '../../../src/channels/markdown/parse.ts';
 import { splitMarkdown } from '../../../src/channels/markdown/split.ts';
 import { PLATFORM_ADAPTERS } from '../../../src/channels/platforms.ts';
 import { faultOf, READERS } from '../../support/platform-markup.ts';
@@ -52,6 +54,29 @@ const MARKUP = [
 ];
 const soup = (size) =>
   fc.array(fc.constantFrom(...WORDS, ...WORDS, ...MARKUP), { maxLength: size, size: 'max' }).map((all) => all.join(''));
+
+it('reads a flat list as the parser does', () => {
+  const shapeOf = ({ type, value, url, ordered, start, position, children }) => ({
+    type,
+    value,
+    url,
+    ordered,
+    start,
+    offset: ['listItem', 'emphasis', 'strong'].includes(type) && position.start.offset,
+    children: children?.map(shapeOf),
+  });
+  const words = fc
+    .tuple(fc.constantFrom('a', '**b', '[', 'www.c'), soup(6))
+    .map((all) => all.join('').replaceAll(/[\r\n]/g, ''));
+  const markers = fc.constantFrom('-', '*', '1.', '07)');
+  const property = fc.property(markers, fc.array(words, { minLength: 1, maxLength: 4 }), (marker, items) => {
+    const text = items.map((item) => `${marker} ${item}\n`).join('');
+    expect(shapeOf(parseFlatList(text))).toEqual(shapeOf(parseMarkdown(text)));
+  });
+  fc.assert(property, { numRuns: 2 * RUNS });
+  for (const text of ['- a\n* b', '1. a\n2) b', '- a\n\n- b', '- a\n  - b', '- # a', '- a\nb'])
+    expect(parseFlatList(text), text).toBeUndefined();
+});
 
 describe.each(Object.keys(PLATFORM_ADAPTERS))('splitting for %s', async (platform) => {
   const { dialect } = await PLATFORM_ADAPTERS[platform].dialect();
