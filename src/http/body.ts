@@ -1,15 +1,19 @@
 import { LIMITS } from '../core/constants.ts';
 import { ForewordError } from '../core/errors.ts';
+import { holdOf, MAX_HOLD_BYTES, passRoom, releaseRoom, type Sender, takeRoom } from './body-room.ts';
 import { decompress } from './decompress.ts';
 import { jsonBytes } from './json-bytes.ts';
 import { narrowJson } from './narrow-json.ts';
 import { parseJson } from './parse-json.ts';
 import type { AppContext } from './route.ts';
 
-/** A body costs about three times its size while it is parsed, and an isolate has 128 MB. */
-const MAX_BYTES_IN_FLIGHT = 24 * 1024 * 1024;
-/** The runtime may drop a cancelled request without running its `finally`, so a hold also ends by age. */
+/** How long a whole body keeps its room, if its request is dropped without a word. */
 const HOLD_MS = 120_000;
+/** An upload keeps its room while each such time brings a twelfth of it, which is the pace of two minutes in all. */
+const STALL_MS = 10_000;
+const STALL_SHARE = STALL_MS / HOLD_MS;
+/** A body up to this size is read in one step, and a larger one in steps of this size. */
+const READ_BYTES = 64 * 1024;
 /** A parsed value takes as much memory as this many bytes of text do. */
 const VALUE_BYTES = 16;
 /** The values of a shorter body take too little memory to count against the limit. */
@@ -19,67 +23,91 @@ const LARGE_BYTES = 1024 * 1024;
 /** Past this, a body's text and its parsed value do not both fit at two bytes a character. */
 const HUGE_BYTES = 16 * 1024 * 1024;
 
-const holds = new Map<object, { bytes: number; since: number }>();
-let bytesInFlight = 0;
-
-export function releaseBody(holder: object): void {
-  bytesInFlight -= holds.get(holder)?.bytes ?? 0;
-  holds.delete(holder);
-}
-
 /** Keeps the body counted after the handler has returned, until the function that this gives is called. */
 export function keepBody(c: AppContext): () => void {
-  const [held, keeper] = [holds.get(c), {}];
-  holds.delete(c);
-  if (held) holds.set(keeper, held);
-  return () => releaseBody(keeper);
+  const keeper = {};
+  passRoom(c, keeper);
+  return () => releaseRoom(keeper);
 }
 
-function hold(c: AppContext, bytes: number): void {
-  releaseBody(c);
-  const now = c.env.now();
-  if (bytesInFlight + bytes > MAX_BYTES_IN_FLIGHT) {
-    for (const [other, { since }] of holds) if (now - since > HOLD_MS) releaseBody(other);
-  }
-  if (bytesInFlight + bytes > MAX_BYTES_IN_FLIGHT) {
-    throw new ForewordError('overloaded', 'Too many large requests are in flight. Try again.', { retryAfter: 1 });
-  }
-  holds.set(c, { bytes, since: now });
-  bytesInFlight += bytes;
+function senderOf(c: AppContext): Sender {
+  const key = c.env.request?.key;
+  return { name: key ?? c.req.header('cf-connecting-ip') ?? '', hasKey: key !== undefined };
 }
 
-function admit(c: AppContext, bytes: number, limit: number): void {
-  if (bytes > limit) {
-    throw new ForewordError('too_large', `The body is larger than this route's limit of ${limit} bytes. Send less.`);
-  }
-  hold(c, bytes);
+function hold(c: AppContext, bytes: number, until = c.env.now() + HOLD_MS, onLost?: () => void): void {
+  takeRoom(c, { sender: senderOf(c), bytes, until, onLost }, c.env.now());
 }
 
-async function readChunks(c: AppContext, body: ReadableStream, limit: number): Promise<ArrayBuffer> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of body.values({ preventCancel: true })) {
-    bytes += chunk.byteLength;
-    admit(c, bytes, limit);
-    chunks.push(chunk);
+function requireWithin(limit: number, bytes: number): void {
+  if (bytes <= limit) return;
+  throw new ForewordError('too_large', `The body is larger than this route's limit of ${limit} bytes. Send less.`);
+}
+
+function brokeOff(cause: unknown): never {
+  throw new ForewordError('invalid_request', 'The body broke off before its end. Send it again.', { cause });
+}
+
+/** An upload that stalls is left alone until another request needs its room. What had arrived is then dropped. */
+async function readInSteps(c: AppContext, body: ReadableStream, declared: number, limit: number): Promise<Uint8Array> {
+  let parts: Uint8Array[] | undefined = [];
+  const onLost = () => {
+    parts = undefined;
+  };
+  let [received, receivedAtRenewal, until] = [0, 0, c.env.now() + STALL_MS];
+  hold(c, declared, until, onLost);
+  const reader = body.getReader({ mode: 'byob' });
+  try {
+    for (let buffer: ArrayBufferLike = new ArrayBuffer(READ_BYTES); ; ) {
+      const step: ReadableStreamReadResult<Uint8Array> = await reader
+        .readAtLeast(READ_BYTES, new Uint8Array(buffer))
+        .catch(brokeOff);
+      if (!parts) {
+        const detail = 'The body arrived too slowly, and its room was needed. Send it again.';
+        throw new ForewordError('overloaded', detail, { retryAfter: 1 });
+      }
+      if (step.done) return Buffer.concat(parts.splice(0));
+      received += step.value.byteLength;
+      requireWithin(limit, received);
+      const bytes = Math.max(declared, received);
+      if (received - receivedAtRenewal >= bytes * STALL_SHARE)
+        [receivedAtRenewal, until] = [received, c.env.now() + STALL_MS];
+      hold(c, bytes, until, onLost);
+      parts.push(step.value.slice());
+      buffer = step.value.buffer;
+    }
+  } finally {
+    reader.releaseLock();
   }
-  return new Blob(chunks).arrayBuffer();
 }
 
 /** The body's bytes. They count against the cap on bytes in flight until the handler returns. */
-export async function readBytes(c: AppContext, limit: number): Promise<ArrayBuffer> {
+export async function readBytes(c: AppContext, limit: number): Promise<Uint8Array> {
   const { raw } = c.req;
-  const declared = raw.headers.get('content-length');
-  if (declared === null && raw.body) return readChunks(c, raw.body, limit);
-  admit(c, Number(declared), limit);
-  return raw.arrayBuffer();
+  const length = raw.headers.get('content-length');
+  const declared = Number(length);
+  requireWithin(limit, declared);
+  if (!raw.body || (length !== null && declared <= READ_BYTES)) {
+    hold(c, declared, c.env.now() + STALL_MS);
+    const whole = new Uint8Array(await raw.arrayBuffer().catch(brokeOff));
+    hold(c, declared);
+    return whole;
+  }
+  const bytes = await readInSteps(c, raw.body, declared, limit);
+  hold(c, bytes.length);
+  // A caller that hangs up just after its last byte may have its request dropped.
+  raw.signal.addEventListener('abort', () => {
+    const held = holdOf(c);
+    if (held) held.until = Math.min(held.until, c.env.now() + STALL_MS);
+  });
+  return bytes;
 }
 
 const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: false });
 
 /** The limit holds for the bytes as they came, and again once they are decompressed. */
 async function readDecompressed(c: AppContext, limit: number): Promise<Uint8Array> {
-  const sent = new Uint8Array(await readBytes(c, limit));
+  const sent = await readBytes(c, limit);
   const encoding = c.req.header('content-encoding')?.trim().toLowerCase();
   if (!encoding || encoding === 'identity' || sent.length === 0) return sent;
   const bytes = await decompress(sent, encoding, limit);
@@ -103,9 +131,8 @@ const jsonPieces = (bytes: Uint8Array) =>
 
 /** No body reads as `{}`. `{},` takes ten times its length once parsed, so the values count as in flight too. */
 function parseBody(c: AppContext, text: string): unknown {
-  const bytes = holds.get(c)?.bytes ?? 0;
-  const admitValues = (values: number) =>
-    hold(c, Math.min(bytes + VALUE_BYTES * values, MAX_BYTES_IN_FLIGHT - LARGE_BYTES));
+  const bytes = holdOf(c)?.bytes ?? 0;
+  const admitValues = (values: number) => hold(c, Math.min(bytes + VALUE_BYTES * values, MAX_HOLD_BYTES));
   return text === '' ? {} : parseJson(text, text.length > COUNT_VALUES_FROM_CHARS ? admitValues : undefined);
 }
 
@@ -120,4 +147,4 @@ export const readRequestJson = (c: AppContext) => readJson(c, LIMITS.turnBytes);
 
 /** Writes JSON that holds most of the request's own body, and so may be as large. */
 export const rewriteJson = (c: AppContext, value: unknown) =>
-  (holds.get(c)?.bytes ?? 0) > LARGE_BYTES ? jsonBytes(value) : JSON.stringify(value);
+  (holdOf(c)?.bytes ?? 0) > LARGE_BYTES ? jsonBytes(value) : JSON.stringify(value);

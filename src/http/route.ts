@@ -7,7 +7,8 @@ import { type Principal, requireAllProjects } from '../services/access/permissio
 import { parse } from '../services/runtime/parse.ts';
 import type { Runtime } from '../services/runtime/runtime.ts';
 import { authenticate } from './auth.ts';
-import { readJson, releaseBody } from './body.ts';
+import { readJson } from './body.ts';
+import { releaseRoom } from './body-room.ts';
 
 export type AppEnv = { Bindings: Runtime; Variables: { keyListsOrigin?: boolean } };
 export type AppContext = Context<AppEnv>;
@@ -84,7 +85,7 @@ export function route<A extends Access, P = undefined, Q = undefined, B = undefi
       const status = spec.statuses?.[0] ?? 200;
       return status === 204 || status === 304 ? c.body(null, status) : c.json(result as object, status);
     } finally {
-      releaseBody(c);
+      releaseRoom(c);
     }
   }
   return { spec, handle };

@@ -9,8 +9,8 @@ const MIB = 1024 * 1024;
 const turn = (more) => `{"format":"openai","request":{"messages":[{"role":"user","content":"Hi"}],${more}}}`;
 
 /** Declares a length and sends no body, so that the answer cannot depend on reading it. */
-function declare(path, length) {
-  const headers = { authorization: `Bearer ${ADMIN_KEY}`, 'content-length': length };
+function declare(path, length, from = { authorization: `Bearer ${ADMIN_KEY}` }) {
+  const headers = { ...from, 'content-length': length };
   const call = request(fw.url + path, { method: 'POST', headers, agent: false });
   const response = new Promise((resolve) => call.on('response', resolve).on('error', resolve));
   call.flushHeaders();
@@ -74,6 +74,50 @@ test('a second large body is refused with Retry-After while the first is in flig
       async () => (await fw.call('POST', '/v1/assemble', turn('"model":"m"').padEnd(8 * MIB)).catch(() => ({}))).status,
     )
     .toBe(200);
+});
+
+/** Starts uploads that together are one too many, and gives the others once that one has been refused. */
+async function overfill(uploads) {
+  const refused = await Promise.race(uploads.map((upload) => upload.response.then(() => upload)));
+  expect((await refused.response).statusCode).toBe(503);
+  refused.call.destroy();
+  return uploads.filter((upload) => upload !== refused);
+}
+const resolveWith = async (bytes, key?) => (await fw.call('POST', '/v1/resolve', '{}'.padEnd(bytes), { key })).status;
+
+test.each([
+  ['one key', () => declare('/v1/resolve', 4 * MIB)],
+  ['one address', () => declare('/hooks/any', 4 * MIB, { 'cf-connecting-ip': '192.0.2.1' })],
+  ['callers without a key', (at) => declare('/hooks/any', 4 * MIB, { 'cf-connecting-ip': `192.0.2.${at}` })],
+])('%s cannot take all the room', async (_, start) => {
+  const key = await fw.newKey({});
+  await fw.advance(10_000);
+  const stalled = await overfill([1, 2, 3, 4, 5, 6].map(start));
+  expect(await resolveWith(MIB, key)).toBe(200);
+  for (const { call } of stalled) call.destroy();
+});
+
+test('an upload that stalls near its end keeps its room for ten seconds, and after that until it is needed', async () => {
+  const body = turn('"model":"m"').padEnd(20 * MIB);
+  async function stall() {
+    await fw.advance(10_000);
+    const upload = declare('/v1/assemble', body.length);
+    await new Promise((resolve) => upload.call.write(body.slice(0, -1), resolve));
+    return async () => {
+      upload.call.end(' ');
+      return (await upload.response).resume().statusCode;
+    };
+  }
+  let finish = await stall();
+  expect(await resolveWith(4 * MIB)).toBe(503);
+  await fw.advance(60_000);
+  expect([await resolveWith(1000), await finish()]).toEqual([200, 200]);
+
+  finish = await stall();
+  expect(await resolveWith(4 * MIB)).toBe(503);
+  await fw.advance(10_000);
+  expect([await resolveWith(4 * MIB), await finish()]).toEqual([200, 503]);
+  expect(fw.logs()).not.toContain('internal_error');
 });
 
 test('a huge message with wide characters comes back whole, after its turn block', async () => {

@@ -25,7 +25,7 @@ const hook = (method: 'GET' | 'POST', summary: string) =>
     },
     async ({ c, runtime, params }) => {
       const { headers, url } = c.req.raw;
-      const body = new Uint8Array(await readBytes(c, LIMITS.bodyBytes));
+      const body = await readBytes(c, LIMITS.bodyBytes);
       const request = { method, headers, query: new URL(url).searchParams, body, now: runtime.now() };
       return receiveWebhook(runtime, params.name, request, parseJson);
     },
