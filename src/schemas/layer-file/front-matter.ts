@@ -3,6 +3,7 @@ import { CONFIG_FIELDS, OWNED_SCOPES } from '../../core/constants.ts';
 import type { Warning } from '../../core/types.ts';
 import { quote } from '../common.ts';
 import { type LayerFields, layerFieldsSchema } from '../layer.ts';
+import { limitFaults } from '../limit-faults.ts';
 import { LayerFileError } from './error.ts';
 import { blockSpelling } from './markers.ts';
 
@@ -101,11 +102,11 @@ function readField(entry: Entry): LayerFields {
   if (field === 'base' && !typed) return {};
   const value = typed && (READERS[field]?.(typed) ?? typed);
   const empty = { variables: {}, blocks: {}, locks: [], appendices: [], omit: [], long_variables: [] }[field];
-  const result = layerFieldsSchema.safeParse({ [field]: value ?? empty ?? null });
+  const result = limitFaults(layerFieldsSchema).safeParse({ [field]: value ?? empty ?? null });
   if (result.success) return result.data;
   const faults = result.error.issues.slice(0, 3).map((issue) => {
     const { message } = (issue.code === 'invalid_key' && issue.issues[0]) || issue;
-    return `${issue.path.join('.')}: ${message}.`;
+    return `${issue.path.join('.').slice(0, 200)}: ${message.slice(0, 300)}.`;
   });
   throw new LayerFileError(entry.line, faults.join(' '));
 }

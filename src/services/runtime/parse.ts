@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { ForewordError } from '../../core/errors.ts';
+import { limitFaults } from '../../schemas/limit-faults.ts';
 
 const MAX_ISSUES = 5;
 
@@ -16,10 +17,10 @@ function describe(issue: z.core.$ZodIssue, within: PropertyKey[]): string {
 
 /** Checks outside input against a schema. `within` names where the value came from, for the error. */
 export function parse<T>(schema: z.ZodType<T>, value: unknown, ...within: string[]): T {
-  const result = schema.safeParse(value);
+  const result = limitFaults(schema).safeParse(value);
   if (result.success) return result.data;
   const { issues } = result.error;
   const details = issues.slice(0, MAX_ISSUES).map((issue) => describe(issue, within));
-  if (issues.length > MAX_ISSUES) details.push(`There are ${issues.length - MAX_ISSUES} more faults.`);
+  if (issues.length > MAX_ISSUES) details.push(`There are at least ${issues.length - MAX_ISSUES} more faults.`);
   throw new ForewordError('invalid_request', details.join(' '));
 }
