@@ -1,6 +1,7 @@
 import { sql } from 'drizzle-orm';
 import { type DrizzleD1Database, drizzle } from 'drizzle-orm/d1';
 import { ForewordError } from '../core/errors.ts';
+import { asStorageFull } from './full.ts';
 
 export type Database = DrizzleD1Database;
 
@@ -26,7 +27,10 @@ export async function withDatabase<T>(
   } catch (cause) {
     if (cause instanceof ForewordError) throw cause;
     if (causes(cause).includes('UNIQUE constraint failed')) throw new UniqueViolation();
-    throw new ForewordError('storage_unavailable', 'The database did not answer. Try again.', { retryAfter: 1, cause });
+    throw (
+      asStorageFull(cause) ??
+      new ForewordError('storage_unavailable', 'The database did not answer. Try again.', { retryAfter: 1, cause })
+    );
   }
 }
 

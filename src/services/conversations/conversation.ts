@@ -5,6 +5,7 @@ import { say } from '../../core/wording.ts';
 import { type ConversationStore, conversationStore } from '../../storage/conversation/store.ts';
 import type { Failure } from '../../storage/conversation/types.ts';
 import { type SessionFiles, sessionFiles } from '../../storage/files.ts';
+import { asStorageFull } from '../../storage/full.ts';
 import { sessionName } from '../runtime/call-object.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { loadWording } from '../runtime/wording.ts';
@@ -119,8 +120,9 @@ export async function findOrOpenSession({ session, store, ref }: Conversation) {
 }
 
 /** Describes an exception for the operator. One that is not ours may quote a prompt, so only its class is kept. */
-export function failureOf({ runtime, signal }: Conversation, error: unknown): Failure & { retryAfter?: number } {
+export function failureOf({ runtime, signal }: Conversation, thrown: unknown): Failure & { retryAfter?: number } {
   signal.throwIfAborted();
+  const error = asStorageFull(thrown) ?? thrown;
   if (error instanceof ForewordError) return { code: error.code, detail: error.message, retryAfter: error.retryAfter };
   if (runtime.settings.FOREWORD_DEBUG) console.error(error);
   const kind = error instanceof Error ? error.name : typeof error;

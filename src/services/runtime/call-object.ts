@@ -17,12 +17,15 @@ export type ObjectCall<Stub, Value> = (object: Stub, requestId: RequestId) => Pr
 /** The name of a session's Durable Object. An id has no slash, so no two sessions share one. */
 export const sessionName = ({ owner, id }: { owner: string; id: string }) => `${owner}/${id}`;
 
-async function retryOnReset<Value>(send: () => Promise<Value>, retries: number): Promise<Value> {
+/** All that the runtime says of a failure of its own, such as a disk too full to create an object on. */
+const isRuntimeFailure = (cause: unknown) => cause instanceof Error && /^internal error(;|$)/.test(cause.message);
+
+export async function retryOnReset<Value>(send: () => Promise<Value>, retries: number): Promise<Value> {
   try {
     return await send();
   } catch (cause) {
     const flags = cause as { retryable?: boolean; overloaded?: boolean; durableObjectReset?: boolean };
-    if (!flags.retryable && !flags.overloaded && !flags.durableObjectReset) throw cause;
+    if (!flags.retryable && !flags.overloaded && !flags.durableObjectReset && !isRuntimeFailure(cause)) throw cause;
     if (retries > 0 && !flags.overloaded) return retryOnReset(send, retries - 1);
     const detail = 'A Durable Object did not answer. Try again.';
     throw new ForewordError('storage_unavailable', detail, { retryAfter: 1, cause });

@@ -1,6 +1,7 @@
 // The object's side of a call. Import it lazily: it loads a Node module, which a plain resolve must not wait for.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { ForewordError } from '../../core/errors.ts';
+import { asStorageFull } from '../../storage/full.ts';
 import type { Result } from './call-object.ts';
 import type { RequestId } from './runtime.ts';
 
@@ -14,7 +15,8 @@ export const withRequestId = <Value>(requestId: RequestId, work: () => Value) =>
 export async function serveCall<Value>(requestId: RequestId, work: () => Promise<Value>): Promise<Result<Value>> {
   try {
     return { value: await withRequestId(requestId, work) };
-  } catch (error) {
+  } catch (thrown) {
+    const error = asStorageFull(thrown) ?? thrown;
     if (!(error instanceof ForewordError)) throw error;
     return { code: error.code, detail: error.message, retryAfter: error.retryAfter };
   }

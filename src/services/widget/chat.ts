@@ -7,7 +7,7 @@ import { botSelection } from '../bots/connection.ts';
 import { uploadsOf } from '../conversations/attachments/uploads.ts';
 import { callConversation } from '../conversations/stub.ts';
 import { requireDailyTokens } from '../models/usage/meter.ts';
-import { sessionName } from '../runtime/call-object.ts';
+import { retryOnReset, sessionName } from '../runtime/call-object.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { admitAddress } from './guards.ts';
 import type { WebVisitor } from './visitors.ts';
@@ -55,5 +55,5 @@ export async function decideInWidget(runtime: Runtime, { chat, user, ref }: WebV
 
 export async function openSocket({ sessions }: Runtime, { ref, expires }: WebVisitor): Promise<WebSocket | null> {
   const request = new Request(`https://session/?expires=${expires}`, { headers: { upgrade: 'websocket' } });
-  return (await sessions.getByName(sessionName(ref)).fetch(request)).webSocket;
+  return (await retryOnReset(() => sessions.getByName(sessionName(ref)).fetch(request), 0)).webSocket;
 }

@@ -3,6 +3,8 @@ import { callObject } from '../../../src/services/runtime/call-object.ts';
 import { gate, setUpHosted } from '../../support/hosted.ts';
 import { MESSAGES, postHook, registerBot } from '../../support/webhooks.ts';
 
+const hosted = setUpHosted();
+
 describe('a call to an object', () => {
   /** Each new stub gives the next of `outcomes`, and throws it if it is an error. */
   function callWith(...outcomes) {
@@ -31,6 +33,12 @@ describe('a call to an object', () => {
   test.each([
     ['after a second reset', [RESET, RESET], 2, { code: 'storage_unavailable' }],
     ['to an overloaded object', [failure({ overloaded: true, retryable: true })], 1, { code: 'storage_unavailable' }],
+    [
+      'when it cannot be created',
+      Array(2).fill(new Error('internal error; reference = a1')),
+      2,
+      { code: 'storage_unavailable' },
+    ],
     ['after a bug', [failure({})], 1, { message: 'lost' }],
     ['after a refusal', [{ code: 'rate_limited', detail: 'Wait.', retryAfter: 3 }], 1, { retryAfter: 3 }],
   ])('is not sent again %s', async (_, outcomes, calls, error) => {
@@ -40,8 +48,72 @@ describe('a call to an object', () => {
   });
 });
 
+describe('storage that is full', () => {
+  const call = (...request) => hosted.foreword.call(...request);
+
+  /** Makes each insert into the tables fail as it does at a size limit, and gives the function that makes room. */
+  async function fill(query, only = '%') {
+    const tables = await query(`select name from sqlite_master where type = 'table' and name like '${only}'
+      and sql not like '%virtual%' and substr(name, 1, 1) <> '_' and name not like 'sqlite%' and sql not like '%''%''(%'`);
+    expect(tables).not.toEqual([]);
+    for (const { name } of tables)
+      await query(`create trigger "full_${name}" before insert on "${name}"
+        begin select raise(abort, 'database or disk is full: SQLITE_FULL'); end`);
+    return async () => {
+      for (const { name } of tables) await query(`drop trigger "full_${name}"`);
+    };
+  }
+
+  async function expectRefusedThenTaken(query, write, only?) {
+    const makeRoom = await fill(query, only);
+    const { status, body } = await write();
+    await makeRoom();
+    expect([status, body.detail]).toEqual([503, expect.stringContaining('Storage is full')]);
+    expect((await write()).status).toBeLessThan(300);
+  }
+
+  test('refuses a save, which leaves no revision behind', async () => {
+    const save = () => call('PUT', '/v1/layers/project/full', { note: 'Once' });
+    await expectRefusedThenTaken(hosted.foreword.d1, save, 'layers');
+    expect((await call('GET', '/v1/revisions')).body.revisions).toMatchObject([{ revision: 1, note: 'Once' }]);
+  });
+
+  test("refuses a session's turn", async () => {
+    const session = await hosted.open();
+    const turn = (content) =>
+      session.call('POST', '/turns', { format: 'openai', request: { messages: [{ role: 'user', content }] } });
+    await turn('one');
+    await expectRefusedThenTaken(
+      (sql) => session.object('query', sql),
+      () => turn('two'),
+    );
+    expect((await session.read('/reports')).reports).toHaveLength(2);
+  });
+
+  test('refuses a message, and answers it once when it is sent again', async () => {
+    const session = await hosted.open();
+    hosted.model.always('Yes.');
+    await session.say('one');
+    await expectRefusedThenTaken(
+      (sql) => session.object('query', sql),
+      () => session.say('two', 'id'),
+      'inbox',
+    );
+    expect(await session.texts()).toEqual(['one', 'Yes.', 'two', 'Yes.']);
+  });
+
+  test("refuses a person's memory", async () => {
+    await hosted.foreword.save('project/full');
+    const remember = (text) => call('POST', '/v1/projects/full/users/ann/memories', { text });
+    await remember('one');
+    const query = (sql) => hosted.foreword.object('PEOPLE', 'full//ann', 'query', sql);
+    await expectRefusedThenTaken(query, () => remember('two'), 'memories');
+    const { memories } = (await call('GET', '/v1/projects/full/users/ann/memories')).body;
+    expect(memories.map(({ text }) => text)).toEqual(['two', 'one']);
+  });
+});
+
 describe('a log line from an object', () => {
-  const hosted = setUpHosted();
   const idOf = (reply) => reply.headers.get('x-request-id');
   const eventsOf = (reply, event) =>
     hosted.foreword
