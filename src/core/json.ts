@@ -59,3 +59,6 @@ export const canonicalJson = (value: unknown) =>
   JSON.stringify(value, (_, inner) =>
     isJson(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner,
   );
+
+/** `String` for a value from outside. That throws on an object with a `toString` field, and on a number's kept digits. */
+export const asText = (value: unknown) => (typeof value === 'object' ? JSON.stringify(value) : String(value));

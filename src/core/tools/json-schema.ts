@@ -1,4 +1,4 @@
-import { isJson, type Json } from '../json.ts';
+import { asText, isJson, type Json } from '../json.ts';
 
 /** Keywords that hold a schema or a list of schemas. */
 const NESTING = new Set([
@@ -56,7 +56,7 @@ export const typesOf = ({ type }: Json): unknown[] => (type === undefined ? [] :
 export function modernise(node: Json): Json {
   const isSet = ([key, value]: [string, unknown]) => value !== null || key === 'default' || key === 'const';
   const next = Object.fromEntries(Object.entries(node).filter(isSet));
-  if (!typesOf(next).every((type) => TYPES.has(String(type)))) delete next.type;
+  if (!typesOf(next).every((type) => TYPES.has(asText(type)))) delete next.type;
   if (!Array.isArray(next.required)) delete next.required;
   const flagged = Object.entries(isJson(next.properties) ? next.properties : {})
     .filter(([, property]) => isJson(property) && property.required === true)

@@ -1,4 +1,14 @@
-import { asJson, isJson, type Json, mapShared, mapStrings, objectsIn, withField, without } from '../../core/json.ts';
+import {
+  asJson,
+  asText,
+  isJson,
+  type Json,
+  mapShared,
+  mapStrings,
+  objectsIn,
+  withField,
+  without,
+} from '../../core/json.ts';
 import { CACHE_MINIMUM, isClaudeModel, refusesLateSystem, thinksOnlyWhenAsked } from '../quirks.ts';
 import type { FormatAdapter, TextEdit, WrittenRequest } from './adapter.ts';
 import { placeMarks } from './anthropic-marks.ts';
@@ -38,7 +48,7 @@ function editSource(part: Json, edit: TextEdit): Json {
 /** Claude takes one only after a user turn or a server tool's result, and then last or before its own turn. */
 function takesLateSystem(model: string, message: Json, previous: Json = {}, next?: Json): boolean {
   if (message.role !== 'system' || refusesLateSystem(model)) return false;
-  const endsInResult = String(objectsIn(previous.content).at(-1)?.type).endsWith('_tool_result');
+  const endsInResult = asText(objectsIn(previous.content).at(-1)?.type).endsWith('_tool_result');
   return !isClaudeModel(model) || ((previous.role === 'user' || endsInResult) && next?.role !== 'user');
 }
 
@@ -86,7 +96,7 @@ export const anthropic: FormatAdapter = {
     const parts = mapShared(message.content, (part, at) => {
       const { type, tool_use_id: id } = asJson(part);
       if (type === 'tool_result') return editResult(part, editFor(id));
-      if (at < lastThought || !String(type).endsWith('_tool_result')) return editSource(part, plain);
+      if (at < lastThought || !asText(type).endsWith('_tool_result')) return editSource(part, plain);
       return type === 'mcp_tool_result' ? editResult(part, editFor(id, names.get(id))) : mapStrings(part, plain.apply);
     });
     return withField(message, 'content', parts);

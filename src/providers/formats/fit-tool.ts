@@ -1,4 +1,4 @@
-import { asJson, type Json, without } from '../../core/json.ts';
+import { asJson, asText, type Json, without } from '../../core/json.ts';
 import { mapSchemas, modernise, pathOf, resolveRef, typesOf } from '../../core/tools/json-schema.ts';
 import type { Format, ToolDefinition } from '../../core/types.ts';
 import { isClaudeModel, isOpenAiModel } from '../quirks.ts';
@@ -82,7 +82,7 @@ export function fitTool(tool: ToolDefinition, format: Format, model = ''): ToolD
   if (refused.length === 0 && Object.keys(moved).length === 0) {
     return { ...tool, parameters: { ...schema, type: 'object', ...(rules.needsContents && { properties }) } };
   }
-  const isKept = (name: unknown) => !refused.includes(String(name));
+  const isKept = (name: unknown) => !refused.includes(asText(name));
   if (refused.length) moved.properties = Object.fromEntries(refused.map((name) => [name, properties[name]]));
   if (!required.every(isKept)) moved.required = required.filter((name) => !isKept(name));
   const closing = refused.length ? ['additionalProperties', 'unevaluatedProperties'] : [];

@@ -1,4 +1,4 @@
-import { asJson, type Json, mapStrings, objectsIn, withField } from '../../core/json.ts';
+import { asJson, asText, type Json, mapStrings, objectsIn, withField } from '../../core/json.ts';
 import { GAP } from '../../core/turn/tags.ts';
 import { CACHE_MINIMUM, isOpenAiModel, isSearchModel, refusesLateSystem } from '../quirks.ts';
 import type { Assembly, Contents, FormatAdapter, TextEdit } from './adapter.ts';
@@ -19,7 +19,7 @@ const isReference = (item: Json) => item.type === 'item_reference' || (!item.typ
 const isResult = ({ type }: Json) => typeof type === 'string' && /_(output|response)$/.test(type);
 
 /** A built-in tool goes by its call's type: `shell` for a `shell_call`. */
-const builtInName = ({ type }: Json) => /^(?!function_|custom_tool_)(\w+)_call$/.exec(String(type))?.[1];
+const builtInName = ({ type }: Json) => /^(?!function_|custom_tool_)(\w+)_call$/.exec(asText(type))?.[1];
 
 /** Where built-in tools put what they found, in shapes of their own. */
 const FINDINGS = ['output', 'outputs', 'results', 'tools'];
@@ -33,7 +33,7 @@ function editFindings(item: Json, edit: TextEdit, plain: TextEdit): Json {
 
 function hiddenHistory(request: Json, items: Json[]): Contents['hidden'] {
   if (request.previous_response_id)
-    return { field: 'previous_response_id', after: String(request.previous_response_id), precedes: true };
+    return { field: 'previous_response_id', after: asText(request.previous_response_id), precedes: true };
   // Nothing in the request says how far a stored conversation has come, so no two requests count as one turn.
   if (request.conversation) return { field: 'conversation', after: crypto.randomUUID(), precedes: true };
   return items.some(isReference) ? { field: 'item_reference', after: '', precedes: false } : undefined;

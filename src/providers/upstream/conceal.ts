@@ -73,7 +73,7 @@ function concealerOf(asked: Json, additions: string[]): Concealer {
 
   function restoreOne(reply: Json): boolean {
     // An event's own `input` is that of a tool call.
-    const isEvent = String(reply.type).startsWith('response.');
+    const isEvent = typeof reply.type === 'string' && reply.type.startsWith('response.');
     const repeated = isEvent ? [] : REPEATED.filter((name) => name in reply);
     const isEcho = (name: string) =>
       !isEvent && !ANSWER_FIELD.test(name) && !REPEATED.includes(name) && echoes(reply[name]);
