@@ -1,6 +1,7 @@
 import { and, desc, eq, gte, lt, or, type SQL, sql } from 'drizzle-orm';
 import type { BatchItem } from 'drizzle-orm/batch';
 import { type Database, withDatabase } from './database.ts';
+import { readD1Page, rowBytes } from './long-page.ts';
 import { audit } from './schema/audit.ts';
 
 export type AuditRow = typeof audit.$inferSelect;
@@ -48,5 +49,23 @@ export function selectAudit(db: Database, limit: number, filter: AuditFilter) {
     given(until, (time) => lt(audit.at, time)),
     given(after, (last) => sql`(${audit.at}, rowid) < ((select at from audit where rowid = ${last}), ${last})`),
   );
-  return db.select({ place, entry: audit }).from(audit).where(wanted).orderBy(desc(audit.at), desc(place)).limit(limit);
+  const order = [desc(audit.at), desc(place)];
+  return readD1Page(
+    limit,
+    (count) =>
+      db
+        .select({ bytes: rowBytes(audit) })
+        .from(audit)
+        .where(wanted)
+        .orderBy(...order)
+        .limit(count),
+    (count) =>
+      db
+        .select({ place, entry: audit })
+        .from(audit)
+        .where(wanted)
+        .orderBy(...order)
+        .limit(count),
+    (row) => row.place,
+  );
 }

@@ -1,7 +1,8 @@
 import { and, desc, eq, exists, gt, lte, notInArray, sql } from 'drizzle-orm';
 import { HOUR_MS } from '../core/constants.ts';
 import { type AuditRow, insertAudit } from './audit.ts';
-import { type Database, toPage } from './database.ts';
+import type { Database } from './database.ts';
+import { readD1Page, rowBytes } from './long-page.ts';
 import { botChatIds, botNotices, bots, botThreadHours } from './schema/bots.ts';
 
 export type BotRow = typeof bots.$inferSelect;
@@ -13,14 +14,20 @@ export async function selectBot(db: Database, name: string): Promise<BotRow | un
   return (await db.select().from(bots).where(eq(bots.name, name)))[0];
 }
 
-export async function selectBots(db: Database, limit: number, after = '') {
-  const rows = await db
-    .select()
-    .from(bots)
-    .where(gt(bots.name, after))
-    .orderBy(bots.name)
-    .limit(limit + 1);
-  return toPage(rows, limit, (row) => row.name);
+export function selectBots(db: Database, limit: number, after = '') {
+  const where = gt(bots.name, after);
+  return readD1Page(
+    limit,
+    (count) =>
+      db
+        .select({ bytes: rowBytes(bots) })
+        .from(bots)
+        .where(where)
+        .orderBy(bots.name)
+        .limit(count),
+    (count) => db.select().from(bots).where(where).orderBy(bots.name).limit(count),
+    (row) => row.name,
+  );
 }
 
 export const upsertBot = (db: Database, row: BotRow) =>

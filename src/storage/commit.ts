@@ -4,6 +4,7 @@ import { PRESENTATIONS, scopeOf } from '../core/layer-id.ts';
 import type { Layer } from '../core/types.ts';
 import type { Database } from './database.ts';
 import { layers, revisions, versions } from './schema/history.ts';
+import type { VersionRef } from './versions.ts';
 
 export interface NewVersion {
   id: string;
@@ -12,6 +13,8 @@ export interface NewVersion {
   body: object | null;
   /** Only an import numbers its own versions. */
   revision?: number;
+  /** An earlier version whose text is copied within D1. `body` is then only its outline. */
+  copyOf?: VersionRef;
 }
 
 export const bodyDigest = (body: object | null) => body && sha256(JSON.stringify(body)).slice(0, 32);
@@ -20,19 +23,25 @@ export const bodyDigest = (body: object | null) => body && sha256(JSON.stringify
 const CHUNK_BYTES = 1_000_000;
 /** What a row takes at most beside its body. */
 const ROW_BYTES = 1000;
+/** SQLite holds all that one statement copies, so copies fill a chunk too, at this rate. */
+const COPIED_SHARE = 1 / 16;
 
 function inChunks(list: readonly NewVersion[]): string[] {
   const chunks: string[][] = [];
   let room = 0;
-  for (const version of list) {
+  for (const { copyOf, ...version } of list) {
     const bytes = Buffer.byteLength(JSON.stringify(version.body));
     const { type, project } = (version.body ?? {}) as Partial<Layer>;
-    if (bytes + ROW_BYTES > room) {
+    const weight = bytes + ROW_BYTES + (copyOf?.bytes ?? 0) * COPIED_SHARE;
+    if (weight > room) {
       chunks.push([]);
       room = CHUNK_BYTES;
     }
-    room -= bytes + ROW_BYTES;
-    const row = { ...version, type, project, bytes, scope: scopeOf(version.id), digest: bodyDigest(version.body) };
+    room -= weight;
+    const text = copyOf
+      ? { bytes: copyOf.bytes, digest: copyOf.digest, source: copyOf.revision }
+      : { bytes, digest: bodyDigest(version.body) };
+    const row = { ...version, type, project, scope: scopeOf(version.id), ...text };
     chunks.at(-1)?.push(JSON.stringify(row));
   }
   return chunks.map((rows) => `[${rows.join()}]`);
@@ -48,12 +57,14 @@ function writeChunk(db: Database, chunk: string) {
   const owner = sql`case when value ->> 'digest' is null
     then (select project from versions where id = value ->> 'id' order by revision desc limit 1)
     else value ->> 'project' end`;
+  const body = sql`coalesce((select body from versions where id = value ->> 'id' and revision = value ->> 'source'),
+    value ->> 'body')`;
   const isLatest = sql`${revision} = (select max(revision) from versions where id = value ->> 'id')`;
   return [
     db
       .insert(versions)
       .select(sql`select value ->> 'id', ${revision}, value ->> 'urgent', value ->> 'type', ${owner},
-        value ->> 'digest', value ->> 'bytes', value ->> 'body' from ${rows} where true`)
+        value ->> 'digest', value ->> 'bytes', ${body} from ${rows} where true`)
       .onConflictDoNothing(),
     db.delete(layers).where(sql`id in (select value ->> 'id' from ${rows} where ${isLatest})`),
     db.insert(layers).select(sql`select value ->> 'id', ${revision}, value ->> 'scope', value ->> '$.body.active',

@@ -1,5 +1,6 @@
 import { and, eq, gt, or, sql } from 'drizzle-orm';
 import type { Database } from './database.ts';
+import { readD1Page, rowBytes } from './long-page.ts';
 import { keys } from './schema/keys.ts';
 
 export type KeyRow = typeof keys.$inferInsert;
@@ -11,13 +12,21 @@ export const selectKey = (db: Database, hashOrId: string) =>
     .where(or(eq(keys.hash, hashOrId), eq(keys.id, hashOrId)))
     .get();
 
-export const selectKeys = (db: Database, limit: number, after = '', name?: string) =>
-  db
-    .select()
-    .from(keys)
-    .where(and(gt(keys.id, after), name === undefined ? undefined : sql`${keys.grant} ->> 'name' = ${name}`))
-    .orderBy(keys.id)
-    .limit(limit);
+export function selectKeys(db: Database, limit: number, after = '', name?: string) {
+  const where = and(gt(keys.id, after), name === undefined ? undefined : sql`${keys.grant} ->> 'name' = ${name}`);
+  return readD1Page(
+    limit,
+    (count) =>
+      db
+        .select({ bytes: rowBytes(keys) })
+        .from(keys)
+        .where(where)
+        .orderBy(keys.id)
+        .limit(count),
+    (count) => db.select().from(keys).where(where).orderBy(keys.id).limit(count),
+    (row) => row.id,
+  );
+}
 
 /** Every origin that a key lists. */
 export async function selectKeyOrigins(db: Database): Promise<string[]> {

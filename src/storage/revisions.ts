@@ -32,11 +32,13 @@ export async function selectRevisions(db: Database, filter: RevisionFilter) {
   return rows.map((row) => ({ ...row, ids: JSON.parse(row.ids) as string[] }));
 }
 
-/** What one revision wrote, by id. */
+/** What one revision wrote, by id, with the size of each version and of the one before it. */
 export function selectChanged(db: Database, revision: number, limit: number, reach: Reach, after = '') {
   const visible = isWithin(reach, sql`${versions.id}`, sql`${versions.project}`);
+  const bytesBefore = sql<number>`coalesce((select earlier.bytes from versions as earlier
+    where earlier.id = versions.id and earlier.revision < ${revision} order by earlier.revision desc limit 1), 0)`;
   return db
-    .select({ id: versions.id, bytes: versions.bytes })
+    .select({ id: versions.id, bytes: versions.bytes, bytesBefore })
     .from(versions)
     .where(and(eq(versions.revision, revision), gt(versions.id, after), visible))
     .orderBy(versions.id)

@@ -41,9 +41,22 @@ export interface LayerVersion<Body> {
   body: Body | null;
 }
 
-/** Each layer's version at its revision, with its text. */
-export async function selectVersions<Body>(db: Database, wanted: readonly Wanted[]): Promise<LayerVersion<Body>[]> {
-  const rows = await db.all<LayerVersion<string>>(sql`select v.id, v.revision, v.body
+/** For `selectVersions`: a layer without its text. Each block that it has holds one letter. */
+export const OUTLINE = sql`json_set(
+  json_remove(v.body, '$.appendices', '$.skills', '$.variables', '$.long_variables'),
+  '$.blocks', json((select json_group_object(key, 'x') from json_each(v.body, '$.blocks'))))`;
+
+/** For `selectVersions`: the names of the variables that an active layer requires. */
+export const REQUIRED_NAMES = sql`(select json_group_array(key) from json_each(v.body, '$.variables')
+  where type = 'null' and v.body ->> 'active')`;
+
+/** Each layer's version at its revision, with its text or else the given part of it. */
+export async function selectVersions<Body>(
+  db: Database,
+  wanted: readonly Wanted[],
+  part = sql`v.body`,
+): Promise<LayerVersion<Body>[]> {
+  const rows = await db.all<LayerVersion<string>>(sql`select v.id, v.revision, ${part} as body
     from json_each(${JSON.stringify(wanted)}) as w cross join versions as v
     where v.id = w.value ->> 0
       and v.revision = (select max(revision) from versions where id = w.value ->> 0 and revision <= w.value ->> 1)

@@ -57,3 +57,45 @@ test('a cursor needs no escaping, whatever the names in the list', async () => {
   }
   expect(ids).toEqual(PROJECTS.map((name) => `project/${name}`));
 });
+
+/** The pages of a list, each as the names of its items. */
+async function pagesOf(path, list, name) {
+  const pages = [];
+  for (let cursor = ''; cursor !== null; ) {
+    const page = await fw.ok('GET', `${path}?limit=1000&cursor=${cursor}`);
+    pages.push(page[list].map((item) => item[name]));
+    cursor = page.next_cursor;
+  }
+  return pages;
+}
+const numbers = (count) => `with recursive n(i) as (select 1 union all select i + 1 from n where i < ${count})`;
+
+test('a transcript too long for one answer of its object comes in pages', async () => {
+  await fw.ok('POST', '/v1/sessions/s/replies', { text: 'Hello' });
+  const { owner } = (await fw.ok('GET', '/v1/sessions')).sessions[0];
+  const fill = `${numbers(35)} insert into transcript (turn, id, role, text, "createdAt")
+    select i + 1, 'm' || i, 'assistant', '’' || hex(zeroblob(250000)), 0 from n`;
+  await fw.object('SESSIONS', `${owner}/s`, 'query', fill);
+  const pages = await pagesOf('/v1/sessions/s/messages', 'messages', 'id');
+  expect(pages.map((page) => page.length)).toEqual([32, 4]);
+  expect(pages.flat().slice(1)).toEqual(Array.from({ length: 35 }, (_, at) => `m${at + 1}`));
+});
+
+const LONG = "json_object('name', 'n', 'role', 'caller', 'padding', hex(zeroblob(500000)))";
+
+test.each([
+  ['keys', 'keys', 'id', `keys (id, hash, "grant", created_at) select 'long' || i, i, ${LONG}, 0`],
+  ['audit', 'entries', 'id', `audit select 'long' || i, i, 'a', 'a', 'key.create', 't', null, ${LONG}`],
+  [
+    'bots',
+    'bots',
+    'name',
+    `bots (name, platform, selection, sealed_credentials, allow, messages_per_hour, updated_at)
+    select 'long' || i, 'slack', ${LONG}, '', '[]', 1, 0`,
+  ],
+])('long rows of %s come in pages', async (path, list, name, rows) => {
+  await fw.d1(`${numbers(17)} insert into ${rows} from n`);
+  const pages = await pagesOf(`/v1/${path}`, list, name);
+  expect(pages.map((page) => page.filter((item) => item.startsWith('long')).length)).toEqual([15, 2]);
+  expect(new Set(pages.flat()).size).toBe(pages.flat().length);
+});

@@ -88,3 +88,42 @@ test('an export, imported into an empty store, gives the same layers and history
     await copy.stop();
   }
 });
+
+test('large layers are deleted in one revision, whose diff comes in pages, and restored as they were', async () => {
+  const ids = Array.from({ length: 17 }, (_, at) => `locale/en-x${String(at).padStart(2, '0')}`);
+  await fw.save('project/large', brief('"Small" é', { type: 'shop', trusted: false, locks: ['brief'], active: false }));
+  const { revision: small } = await fw.save(
+    ids[0],
+    brief('Small.', { variables: { a: null }, config: { temperature: 0.1 } }),
+  );
+  // The API would count the tokens of each.
+  await fw.d1(`insert into versions select value, ${small}, 0, null, null, value, 510000,
+    json_set((select body from versions where id = '${ids[0]}'), '$.blocks.brief', value || hex(zeroblob(250000)))
+    from json_each('${JSON.stringify(ids.slice(1))}')`);
+  const all = [...ids, 'project/large'];
+  const stored = () =>
+    fw.d1(`select max(revision), id, type, digest, bytes, length(body), substr(body, 1, 300), substr(body, -300)
+      from versions where id in (select value from json_each('${JSON.stringify(all)}')) group by id`);
+  const withoutRevision = (rows) => rows.map((row) => Object.values(row).slice(1));
+  const before = withoutRevision(await stored());
+  const layers = Object.fromEntries(all.map((id) => [id, null]));
+  const { revision } = await fw.ok('POST', '/v1/changes', { note: 'Delete', layers });
+
+  const first = await fw.ok('GET', `/v1/revisions/${revision}`);
+  const second = await fw.ok('GET', `/v1/revisions/${revision}?cursor=${first.next_cursor}`);
+  expect([first.changes.length, second.next_cursor]).toEqual([12, null]);
+  expect([...first.changes, ...second.changes].map(({ id }) => id)).toEqual(all);
+
+  const restore = (options?) =>
+    fw.call('POST', `/v1/revisions/${small}/restore`, { note: 'Back', layers: all }, options);
+  expect((await restore({ key: await fw.newKey({ role: 'editor', projects: ['large'] }) })).status).toBe(403);
+  await fw.save('shared', { locks: ['brief'] });
+  expect((await restore()).body.code).toBe('block_locked');
+  await fw.save('shared');
+  expect((await restore()).body).toMatchObject({ changed: all, warnings: [{ code: 'restore_unchecked' }] });
+  expect(withoutRevision(await stored())).toEqual(before);
+  expect((await fw.ok('GET', '/v1/layers?search=large')).layers).toMatchObject([
+    { id: 'project/large', type: 'shop', trusted: false, locks: ['brief'], active: false },
+  ]);
+  expect((await restore()).body.changed).toEqual([]);
+});

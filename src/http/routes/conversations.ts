@@ -22,6 +22,7 @@ import { sessionRef } from '../../services/sessions/ref.ts';
 import { readJson } from '../body.ts';
 import { admitVisitor, tokenCors } from '../chat-access.ts';
 import { fileResponse } from '../file-response.ts';
+import { pageResponse } from '../page-response.ts';
 import { type RouteGroup, route } from '../route.ts';
 
 const SESSION = '/v1/sessions/:id';
@@ -162,9 +163,10 @@ export const routes = [
     },
     async ({ c, runtime, params, query }) => {
       const visitor = await admitVisitor(c, params.id, query.owner);
-      return callConversation(runtime, visitor.ref, (conversation, requestId) =>
+      const page = await callConversation(runtime, visitor.ref, (conversation, requestId) =>
         conversation.transcript(requestId, visitor.ref, query, readerOf(visitor)),
       );
+      return pageResponse(c, page, 'messages');
     },
   ),
   route(

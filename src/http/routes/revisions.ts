@@ -13,6 +13,7 @@ import {
 import { restoreRevision } from '../../services/history/restore.ts';
 import { listRevisions, readRevision } from '../../services/history/revisions.ts';
 import { exportHistory, importHistory } from '../../services/history/transfer.ts';
+import { pageResponse } from '../page-response.ts';
 import { route } from '../route.ts';
 
 const params = z.object({ revision: queryNumber });
@@ -41,7 +42,8 @@ export const routes = [
       query: pageQuery,
       response: revisionSchema,
     },
-    ({ runtime, principal, params, query }) => readRevision(runtime, principal, params.revision, query),
+    async ({ c, runtime, principal, params, query }) =>
+      pageResponse(c, await readRevision(runtime, principal, params.revision, query), 'changes'),
   ),
   route(
     {

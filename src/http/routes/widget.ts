@@ -15,6 +15,7 @@ import { requireWebBot } from '../../services/widget/guards.ts';
 import { beginVisit, visitorOf } from '../../services/widget/visitors.ts';
 import { readJson } from '../body.ts';
 import { fileResponse } from '../file-response.ts';
+import { pageResponse } from '../page-response.ts';
 import { preflight } from '../preflight.ts';
 import { type AppContext, type AppEnv, type RouteGroup, route } from '../route.ts';
 
@@ -116,7 +117,10 @@ export const routes = [
     async ({ c, runtime, params, query }) => {
       const { ref } = await admit(c, params.bot);
       c.header('cache-control', 'no-store');
-      return callConversation(runtime, ref, (conversation, requestId) => conversation.widgetState(requestId, query));
+      const state = await callConversation(runtime, ref, (conversation, requestId) =>
+        conversation.widgetState(requestId, query),
+      );
+      return pageResponse(c, state, 'messages');
     },
   ),
   route(

@@ -1,6 +1,6 @@
 import type { AuditPage, AuditQuery } from '../../schemas/audit.ts';
 import { type AuditRow, selectAudit } from '../../storage/audit.ts';
-import { toPage, withDatabase } from '../../storage/database.ts';
+import { withDatabase } from '../../storage/database.ts';
 import { newId } from '../runtime/ids.ts';
 import { numberCursor } from '../runtime/paging.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -36,8 +36,7 @@ export async function listAudit(
 ): Promise<AuditPage> {
   const timeOf = (text?: string) => (text === undefined ? undefined : Date.parse(text));
   const filter = { ...rest, since: timeOf(since), until: timeOf(until), after: numberCursor(cursor) };
-  const rows = await withDatabase(runtime.d1, (db) => selectAudit(db, limit + 1, filter));
-  const { items, next_cursor } = toPage(rows, limit, ({ place }) => place);
+  const { items, next_cursor } = await withDatabase(runtime.d1, (db) => selectAudit(db, limit, filter));
   const entries = items.map(({ entry: { id, at, actor, actorId, ...change } }) => ({
     id,
     at: new Date(at).toISOString(),

@@ -3,7 +3,7 @@ import { sha256 } from '../../core/hash.ts';
 import { checkLengths } from '../../core/layers/variables.ts';
 import type { CreatedKey, Key, KeyList, KeyListQuery, NewKey } from '../../schemas/key.ts';
 import { writeAudited } from '../../storage/audit.ts';
-import { toPage, withDatabase } from '../../storage/database.ts';
+import { withDatabase } from '../../storage/database.ts';
 import { deleteKey, insertKey, type KeyRow, selectKey, selectKeys } from '../../storage/keys.ts';
 import { newId, randomHex } from '../runtime/ids.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -57,8 +57,7 @@ export async function createKey(runtime: Runtime, principal: Principal, asked: N
 }
 
 export async function listKeys(runtime: Runtime, { limit, cursor, name }: KeyListQuery): Promise<KeyList> {
-  const rows = await withDatabase(runtime.d1, (db) => selectKeys(db, limit + 1, cursor, name));
-  const { items, next_cursor } = toPage(rows, limit, (row) => row.id);
+  const { items, next_cursor } = await withDatabase(runtime.d1, (db) => selectKeys(db, limit, cursor, name));
   return { keys: items.map(toKey), next_cursor };
 }
 

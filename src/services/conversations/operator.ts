@@ -5,7 +5,7 @@ import type { PageQuery } from '../../schemas/common.ts';
 import type { ConversationStatus, Transcript, TranscriptMessage } from '../../schemas/conversation.ts';
 import type { WidgetState } from '../../schemas/widget.ts';
 import type { StoredToken, TranscriptRow } from '../../storage/conversation/store.ts';
-import { toPage } from '../../storage/database.ts';
+import { readObjectPage } from '../../storage/long-page.ts';
 import { numberCursor } from '../runtime/paging.ts';
 import type { SessionRef } from '../sessions/ref.ts';
 import { findApproval, pendingApprovals, toApproval } from './approvals/status.ts';
@@ -53,11 +53,15 @@ export function readTranscript(conversation: Conversation, page: PageQuery, base
   const { store } = conversation;
   const reader = { ...asking, hidesCitations: hidesCitations(conversation, base, asking.token) };
   const after = numberCursor(page.cursor) ?? 0;
-  const rows = store.find() ? store.transcript.after(after, page.limit + 1) : [];
-  const { items, next_cursor } = toPage(rows, page.limit, ({ seq }) => seq);
-  if (items.length === 0) return { messages: [], next_cursor };
+  if (!store.find()) return { messages: [], next_cursor: null };
   const unsent = unsentIn(conversation);
-  return { messages: items.map((row) => toMessage(conversation, row, reader, unsent)), next_cursor };
+  const { items, next_cursor } = readObjectPage<TranscriptRow, TranscriptMessage>(
+    page.limit,
+    (last, count) => store.transcript.after(last?.seq ?? after, count),
+    ({ seq }) => seq,
+    (row) => toMessage(conversation, row, reader, unsent),
+  );
+  return { messages: items, next_cursor };
 }
 
 /** A visitor is not told which model answered. */

@@ -8,8 +8,8 @@ import { bodyDigest } from '../../storage/commit.ts';
 import { withDatabase } from '../../storage/database.ts';
 import {
   allAt,
-  type LayerVersion,
   NEWEST,
+  OUTLINE,
   selectIdsSavedBetween,
   selectRefs,
   selectVersions,
@@ -21,6 +21,9 @@ import { requireOwnLayers, withoutReserved } from '../layers/tenant.ts';
 import { readPresentations } from '../presentations/stored.ts';
 import { freshHead } from '../resolve/head.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+
+/** Checking text takes about ten times its size. A restore of more is copied within D1, and never read. */
+const MAX_READ_BYTES = 8_000_000;
 
 /** A save keeps an omitted type or owner, so a restore clears them outright. */
 const exactFields = (id: string, layer: LayerFields): LayerFields => ({
@@ -36,8 +39,8 @@ async function presentationsAt(runtime: Runtime, revision: number) {
 }
 
 /** A later save that already has the restored text is no conflict, so a restore can be sent twice. */
-function guard(newest: VersionRef[], restored: LayerVersion<Layer>[], since: number): Record<string, Precondition> {
-  const digests = new Map(restored.map(({ id, body }) => [id, bodyDigest(body)]));
+function guard(newest: VersionRef[], restored: VersionRef[], since: number): Record<string, Precondition> {
+  const digests = new Map(restored.map(({ id, digest }) => [id, digest]));
   const later = newest.find(({ id, revision, digest }) => revision > since && digest !== (digests.get(id) ?? null));
   if (later) {
     const detail = `${later.id} was saved at revision ${later.revision}, and this restore would undo that. Look at the change, then restore again.`;
@@ -60,24 +63,34 @@ export async function restoreRevision(
   const withPresentations = !named || named.includes(PRESENTATIONS);
   if (withPresentations) requireAllProjects(principal, 'Restoring the presentations');
   requireRevision('revision', revision, (await freshHead(runtime)).revision);
-  const { ids, newest, versions } = await withDatabase(runtime.d1, async (db) => {
-    const ids = (named ?? (await selectIdsSavedBetween(db, revision, NEWEST))).filter((id) => id !== PRESENTATIONS);
+  const { ids, newest, restored, isCopied, versions } = await withDatabase(runtime.d1, async (db) => {
+    const ids = [...new Set(named ?? (await selectIdsSavedBetween(db, revision, NEWEST)))].filter(
+      (id) => id !== PRESENTATIONS,
+    );
     const newest = await selectRefs(db, allAt(ids, NEWEST));
     const known = new Set(newest.map(({ id }) => id));
     const unknown = ids.find((id) => !known.has(id));
     if (unknown)
       throw new ForewordError('not_found', `layers: ${unknown} has never been saved, so it cannot be restored.`);
-    return {
-      ids,
-      newest,
-      versions: await selectVersions<Layer>(db, allAt(ids, revision)),
-    };
+    const restored = await selectRefs(db, allAt(ids, revision));
+    const isCopied = restored.reduce((sum, { bytes }) => sum + bytes, 0) > MAX_READ_BYTES;
+    const versions = await selectVersions<Layer>(db, allAt(ids, revision), isCopied ? OUTLINE : undefined);
+    return { ids, newest, restored, isCopied, versions };
   });
   const layers = Object.fromEntries([
     ...ids.map((id) => [id, null]),
     ...versions.map(({ id, body }) => [id, body && exactFields(id, principal.tenant ? withoutReserved(body) : body)]),
   ]);
   const documents = withPresentations ? await presentationsAt(runtime, revision) : [];
-  const preconditions = unchanged_since === undefined ? {} : guard(newest, versions, unchanged_since);
-  return saveLayers(runtime, principal, { note, layers, urgent, preconditions, ignoreLocks: !named, documents });
+  const preconditions = unchanged_since === undefined ? {} : guard(newest, restored, unchanged_since);
+  const copies = isCopied ? new Map(restored.map((ref) => [ref.id, ref])) : undefined;
+  return saveLayers(runtime, principal, {
+    note,
+    layers,
+    urgent,
+    preconditions,
+    ignoreLocks: !named,
+    documents,
+    copies,
+  });
 }

@@ -5,6 +5,7 @@ import type { PageQuery } from '../../schemas/common.ts';
 import { formatLayerFile } from '../../schemas/layer-file.ts';
 import type { Revision, RevisionList, RevisionListQuery, RevisionSummary } from '../../schemas/revision.ts';
 import { toPage, withDatabase } from '../../storage/database.ts';
+import { rowsWithin } from '../../storage/long-page.ts';
 import { selectChanged, selectRevisions } from '../../storage/revisions.ts';
 import { NEWEST, selectVersions } from '../../storage/versions.ts';
 import type { Principal } from '../access/permissions.ts';
@@ -14,6 +15,8 @@ import { numberCursor, rowsThatFit } from '../runtime/paging.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { unifiedDiff } from './diff.ts';
 
+/** A page holds the text before and after, and each of them twice more as a diff. */
+const DIFFED_BYTES = 6_000_000;
 const WITHHELD_NOTE = 'Saved together with other layers.';
 
 /** The note of a save of several layers may speak of the others, so a tenant's key does not get it. */
@@ -60,7 +63,8 @@ export async function readRevision(
       );
     }
     const changed = await selectChanged(db, revision, limit + 1, reach, cursor);
-    const page = toPage(changed, rowsThatFit(changed, limit), ({ id }) => id);
+    const bothSides = changed.map(({ bytes, bytesBefore }) => ({ bytes: bytes + bytesBefore }));
+    const page = toPage(changed, rowsWithin(bothSides, rowsThatFit(changed, limit), DIFFED_BYTES), ({ id }) => id);
     const bodiesAt = async (at: number) => {
       const versions = await selectVersions<Layer>(
         db,

@@ -3,7 +3,7 @@ import type { Layer, Warning } from '../../core/types.ts';
 import { listSome } from '../../core/warnings.ts';
 import { withDatabase } from '../../storage/database.ts';
 import { selectProjectsWithoutDefault } from '../../storage/layers.ts';
-import { selectVersions } from '../../storage/versions.ts';
+import { REQUIRED_NAMES, selectVersions } from '../../storage/versions.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Planned } from './plan.ts';
 
@@ -31,8 +31,8 @@ export async function newlyRequired(runtime: Runtime, items: readonly Planned[])
   const requiring = items.filter(({ layer }) => requiredIn(layer).length > 0);
   if (requiring.length === 0) return [];
   const wanted = requiring.map(({ id, stored }) => [id, stored?.revision ?? 0] as const);
-  const versions = await withDatabase(runtime.d1, (db) => selectVersions<Layer>(db, wanted));
-  const before = new Map(versions.map(({ id, body }) => [id, requiredIn(body)]));
+  const versions = await withDatabase(runtime.d1, (db) => selectVersions<string[]>(db, wanted, REQUIRED_NAMES));
+  const before = new Map(versions.map(({ id, body }) => [id, body]));
   const warnings: Warning[] = [];
   for (const item of requiring) {
     const names = requiredIn(item.layer).filter((name) => !before.get(item.id)?.includes(name));

@@ -3,6 +3,7 @@ import { allPins } from '../../core/labels.ts';
 import type { Warning } from '../../core/types.ts';
 import type { ChangeResult, Draft, LayerFields, SavedLayer } from '../../schemas/layer.ts';
 import type { NewVersion } from '../../storage/commit.ts';
+import type { VersionRef } from '../../storage/versions.ts';
 import type { Principal } from '../access/permissions.ts';
 import { requireAllProjects } from '../access/permissions.ts';
 import { freshHead } from '../resolve/head.ts';
@@ -28,7 +29,15 @@ export interface Save {
   ignoreLocks?: boolean;
   /** Versions of other documents, for the same revision. */
   documents?: NewVersion[];
+  /** For more text than fits in memory: `layers` holds outlines, and these versions are copied in their place. */
+  copies?: ReadonlyMap<string, VersionRef>;
 }
+
+const UNCHECKED: Warning = {
+  code: 'restore_unchecked',
+  detail:
+    'These layers hold too much text to be checked for warnings in one request. POST /v1/impact checks every chain.',
+};
 
 const revisionOf = ({ stored }: Planned) => (stored?.digest ? stored.revision : null);
 
@@ -53,19 +62,25 @@ async function changesAmong(runtime: Runtime, items: Planned[]): Promise<Planned
 
 async function attempt(runtime: Runtime, principal: Principal, save: Save) {
   const plan = await planDraft(runtime, principal, save.layers, save.fromFiles);
-  const items = plan.items.map((item) => ({ ...item, urgent: item.urgent || Boolean(save.urgent) }));
+  const items = plan.items.map((item) => ({
+    ...item,
+    digest: save.copies?.get(item.id)?.digest ?? item.digest,
+    urgent: item.urgent || Boolean(save.urgent),
+  }));
   if (items.some(({ urgent }) => urgent)) requireAllProjects(principal, 'urgent: such a save');
   for (const item of items) requirePrecondition(item, save.preconditions?.[item.id]);
   const changed = await changesAmong(runtime, items);
   if (!save.ignoreLocks) for (const item of changed) requireUnlocked(item, plan.sharedLocks);
-  const warnings = [
-    ...plan.warnings,
-    ...(await adviseOn(runtime, items, plan.sharedLocks)),
-    ...(await checkVariables(runtime, principal, items, save.ignoreLocks)),
-    ...(await checkBudgets(runtime, principal, items)),
-  ];
+  const warnings = save.copies
+    ? [UNCHECKED]
+    : [
+        ...plan.warnings,
+        ...(await adviseOn(runtime, items, plan.sharedLocks)),
+        ...(await checkVariables(runtime, principal, items, save.ignoreLocks)),
+        ...(await checkBudgets(runtime, principal, items)),
+      ];
   const versions = [
-    ...changed.map(({ id, urgent, layer }) => ({ id, urgent, body: layer })),
+    ...changed.map(({ id, urgent, layer }) => ({ id, urgent, body: layer, copyOf: save.copies?.get(id) })),
     ...(save.documents ?? []),
   ];
   const revision =

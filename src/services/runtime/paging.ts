@@ -2,6 +2,7 @@ import { ForewordError } from '../../core/errors.ts';
 import { byName } from '../../core/turn/measure.ts';
 import { BAD_CURSOR, type PageQuery } from '../../schemas/common.ts';
 import { toPage } from '../../storage/database.ts';
+import { rowsWithin } from '../../storage/long-page.ts';
 
 /** The number in a cursor that `toPage` made from one. Another list's cursor may hold a name instead. */
 export function numberCursor(cursor: string | undefined): number | undefined {
@@ -13,14 +14,7 @@ export function numberCursor(cursor: string | undefined): number | undefined {
 const PAGE_BYTES = 3_000_000;
 
 /** How many of the rows make a page when their text goes with them. The first always does. */
-export function rowsThatFit(rows: readonly { bytes: number }[], limit: number): number {
-  let bytes = 0;
-  const over = rows.findIndex((row) => {
-    bytes += row.bytes;
-    return bytes > PAGE_BYTES;
-  });
-  return over < 0 ? limit : Math.min(Math.max(over, 1), limit);
-}
+export const rowsThatFit = (rows: readonly { bytes: number }[], limit: number) => rowsWithin(rows, limit, PAGE_BYTES);
 
 /** A page of a short list that is held whole. */
 export function pageByName<Item extends { name: string }>(all: Item[], { limit, cursor = '' }: PageQuery) {
