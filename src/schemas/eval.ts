@@ -72,7 +72,7 @@ const limits = {
   /** `PROVIDER:MODEL`, for cases whose selection names none. */
   model: oneLine(200).min(1).optional(),
   judge_model: oneLine(200).min(1).optional(),
-  /** Model calls at once. The default is 4. */
+  /** Model calls at once. The default is 4, and no more than 6 are made. */
   concurrency: z.int().min(1).max(16).optional(),
   /** Provider tokens after which no further model case starts. The default is 1,000,000. */
   token_limit: z.int().min(1).optional(),

@@ -6,6 +6,7 @@ import { seededRandom } from './random.ts';
 
 const state = {
   d1: 'up',
+  primary: 'up',
   kv: 'up',
   objects: 'up',
   operations: [],
@@ -42,21 +43,28 @@ async function lagging(query, read) {
 }
 
 function breakableD1(d1, isReplica = false) {
+  function query(sql, values, read) {
+    if (!isReplica && state.primary === 'down') return Promise.reject(new Error('d1: the primary is unreachable'));
+    return attempt('d1', sql, isReplica ? () => lagging(JSON.stringify([sql, values]), read) : read);
+  }
   const statement = (real, sql, values = []) => {
-    const run = (name, args) => {
-      const read = () => real[name](...args);
-      return attempt('d1', sql, isReplica ? () => lagging(JSON.stringify([name, sql, values]), read) : read);
-    };
+    const run = (name, args) => query(sql, [name, values], () => real[name](...args));
     return {
       real,
       sql,
+      values,
       bind: (...bound) => statement(real.bind(...bound), sql, bound),
       ...Object.fromEntries(['all', 'run', 'raw', 'first'].map((name) => [name, (...args) => run(name, args)])),
     };
   };
   return {
     prepare: (sql) => statement(d1.prepare(sql), sql),
-    batch: (list) => attempt('d1', list.map(({ sql }) => sql).join('; '), () => d1.batch(list.map(({ real }) => real))),
+    batch: (list) =>
+      query(
+        list.map(({ sql }) => sql).join('; '),
+        list.map(({ values }) => values),
+        () => d1.batch(list.map(({ real }) => real)),
+      ),
     withSession: (constraint) => breakableD1(d1.withSession(constraint), constraint === 'first-unconstrained'),
   };
 }
@@ -110,7 +118,11 @@ export const RecordIndex = controllable(objects.RecordIndex);
 const controls = {
   faults({ seed = 1, only, ...faults }) {
     state.only = only;
-    Object.assign(state, { d1: 'up', kv: 'up', objects: 'up', random: seededRandom(seed), answers: new Map() }, faults);
+    Object.assign(
+      state,
+      { d1: 'up', primary: 'up', kv: 'up', objects: 'up', random: seededRandom(seed), answers: new Map() },
+      faults,
+    );
   },
   advance: clock.advance,
   stopClock: clock.stop,

@@ -18,6 +18,7 @@ import { beginVisit, visitorOf } from '../../services/widget/visitors.ts';
 import { presentedKey } from '../auth.ts';
 import { readJson } from '../body.ts';
 import { fileResponse } from '../file-response.ts';
+import { pageResponse } from '../page-response.ts';
 import { preflight } from '../preflight.ts';
 import { type AppContext, type AppEnv, type RouteGroup, route } from '../route.ts';
 
@@ -118,7 +119,10 @@ export const routes = [
     async ({ c, runtime, params, query }) => {
       const { ref } = await admit(c, params.bot);
       c.header('cache-control', 'no-store');
-      return callConversation(runtime, ref, (conversation, requestId) => conversation.widgetState(requestId, query));
+      const state = await callConversation(runtime, ref, (conversation, requestId) =>
+        conversation.widgetState(requestId, query),
+      );
+      return pageResponse(c, state, 'messages');
     },
   ),
   route(

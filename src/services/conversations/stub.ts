@@ -1,4 +1,4 @@
-import { callObject, type ObjectCall } from '../runtime/call-object.ts';
+import type { ObjectCall } from '../runtime/call-object.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { callSession, type SessionRef } from '../sessions/ref.ts';
 import type { ConversationStub } from './object.ts';

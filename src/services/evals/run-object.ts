@@ -37,6 +37,8 @@ type Outcome = CaseResult | { status: CaseResult['status']; rerun: RerunResult }
 const SLICE_CASES = 100;
 const SLICE_MS = 5000;
 const RETRY_MS = 2000;
+/** Cloudflare queues an invocation's further calls, and their deadlines would run meanwhile. So cases queue here instead. */
+const MAX_CONNECTIONS = 6;
 const NOTIFY_ATTEMPTS = 6;
 /** How long the results of a draft's run can be read. */
 const DRAFT_KEPT_MS = 3_600_000;
@@ -118,7 +120,7 @@ export function createRun(runtime: Runtime, storage: DurableObjectStorage) {
         if (runtime.now() > until || summary().cancelled) return;
       }
     };
-    await Promise.all(Array.from({ length: job.concurrency }, work));
+    await Promise.all(Array.from({ length: Math.min(job.concurrency, MAX_CONNECTIONS) }, work));
   }
 
   async function advance(job: Job): Promise<void> {

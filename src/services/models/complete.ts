@@ -1,16 +1,11 @@
 // `callModel` through the AI SDK, for callers that read the answer. The SDK is large, so import this file lazily.
-import {
-  type AssistantModelMessage,
-  type GenerateTextResult,
-  generateText,
-  type ModelMessage,
-  streamText,
-  type ToolSet,
-} from 'ai';
+
+import { type AssistantModelMessage, type GenerateTextResult, generateText, type ModelMessage, type ToolSet } from 'ai';
 import type { ForewordError } from '../../core/errors.ts';
 import type { ModelSettings, Usage, Warning } from '../../core/types.ts';
 import { ADAPTERS } from '../../providers/formats/adapters.ts';
 import { withValue } from '../../providers/formats/settings.ts';
+import { MAX_ANSWER_CHARS, TOO_LONG } from '../../providers/gather-deltas.ts';
 import { languageModel, modelFailure, usageOf } from '../../providers/language-model.ts';
 import { withChatState } from '../../providers/reasoning/chat-state.ts';
 import { expectsUnopenedReasoning, messagesForRecipient, withOrigin } from '../../providers/reasoning/origin.ts';
@@ -23,9 +18,6 @@ import { type Charge, callModel, type ModelCall, type ModelRequest } from './cal
 import type { Recorder } from './watch.ts';
 
 const GENERATE_TIMEOUT_MS = 120_000;
-const MAX_STREAM_MS = 600_000;
-/** The history is the session's, so the provider keeps none, and reasoning comes back in a form that can be resent. */
-const RESPONSES_OPTIONS = { openai: { store: false } };
 /** What servers say of an answer that they broke off. The SDK files these under `other`, beside sound ones such as `eos`. */
 const BROKEN_OFF = /error|abort|cancel|fail|insufficient|timeout|malformed|^other$/i;
 
@@ -67,7 +59,7 @@ export interface Completion {
   warnings: Warning[];
 }
 
-type SdkResult = Pick<
+export type SdkResult = Pick<
   GenerateTextResult<ToolSet, never>,
   'text' | 'toolCalls' | 'response' | 'finishReason' | 'rawFinishReason' | 'usage' | 'providerMetadata'
 >;
@@ -75,7 +67,10 @@ type SdkPrompt = CompletionRequest['prompt'] & { model: ReturnType<typeof langua
 /** `noteText` takes what the model has written so far, to be charged for if the call then fails. */
 type SdkCall = (prompt: SdkPrompt, call: ModelCall, noteText: (text: string) => void) => Promise<SdkResult>;
 
-function finishReasonOf({ finishReason, rawFinishReason = '' }: Pick<SdkResult, 'finishReason' | 'rawFinishReason'>) {
+export function finishReasonOf({
+  finishReason,
+  rawFinishReason = '',
+}: Pick<SdkResult, 'finishReason' | 'rawFinishReason'>) {
   if (finishReason !== 'other') return finishReason;
   if (rawFinishReason.includes('length')) return 'length';
   return BROKEN_OFF.test(rawFinishReason) ? 'error' : finishReason;
@@ -86,74 +81,6 @@ export function generateCompletion(runtime: Runtime, request: CompletionRequest,
   return complete(runtime, request, false, (prompt, { provider, hasFallback }) => {
     const abortSignal = AbortSignal.timeout(timeoutMs ?? provider?.timeoutMs ?? GENERATE_TIMEOUT_MS);
     return generateText({ ...prompt, maxRetries: timeoutMs || hasFallback ? 0 : 1, abortSignal });
-  });
-}
-
-/** An answer that its reader stopped. It has no usage, so it is charged as an estimate. */
-const stoppedAt = (text: string) =>
-  ({
-    text,
-    toolCalls: [],
-    response: { messages: [] },
-    finishReason: 'length',
-    usage: { inputTokenDetails: {} },
-  }) as unknown as SdkResult;
-
-/**
- * Streams the answer, giving `onText` all the text so far, without reasoning. A failed call is not tried again.
- * `signal` fails the call, and `enough` ends it with what has been written.
- */
-export function streamCompletion(
-  runtime: Runtime,
-  request: CompletionRequest,
-  signal: AbortSignal,
-  onText: (text: string) => void,
-  enough = new AbortController().signal,
-) {
-  return complete(runtime, { ...request, signal }, true, async (prompt, target, noteText) => {
-    const { silenceMs } = target;
-    const deadline = runtime.now() + MAX_STREAM_MS;
-    const stop = new AbortController();
-    const startTimer = () => setTimeout(() => stop.abort(), Math.min(silenceMs, deadline - runtime.now()));
-    let timer = startTimer();
-    try {
-      const result = streamText({
-        ...prompt,
-        providerOptions: target.format === 'openai-responses' ? RESPONSES_OPTIONS : undefined,
-        maxRetries: 0,
-        abortSignal: AbortSignal.any([stop.signal, signal, enough]),
-        // The default prints the error, with the request in it.
-        onError() {},
-      });
-      let text = '';
-      let awaitsClosingTag = expectsUnopenedReasoning(prompt.messages, target);
-      for await (const part of result.fullStream) {
-        clearTimeout(timer);
-        timer = startTimer();
-        if (enough.aborted) return stoppedAt(text);
-        if (part.type === 'error') throw part.error;
-        if (part.type === 'abort') {
-          throw new Error(
-            "the model took too long. FOREWORD_MODEL_TIMEOUT_MS, or its provider's timeout_ms, sets how long it may be silent.",
-          );
-        }
-        if (part.type === 'reasoning-delta') awaitsClosingTag = false;
-        if (part.type !== 'text-delta') continue;
-        text += part.text;
-        noteText(text);
-        const { answer, reasoning } = readTaggedText(text, false);
-        if (reasoning || !awaitsClosingTag) onText(answer);
-      }
-      const end = { finishReason: await result.finishReason, rawFinishReason: await result.rawFinishReason };
-      if (finishReasonOf(end) === 'error' || (end.finishReason === 'other' && !end.rawFinishReason)) {
-        throw new Error('the stream ended before the answer did.');
-      }
-      const [toolCalls, response, usage] = await Promise.all([result.toolCalls, result.response, result.usage]);
-      return { text, toolCalls, response, ...end, usage, providerMetadata: await result.providerMetadata };
-    } finally {
-      clearTimeout(timer);
-      stop.abort();
-    }
   });
 }
 
@@ -178,7 +105,12 @@ async function postWithoutRefused(
   return postWithoutRefused(post, rest, { format, id }, warnings);
 }
 
-function complete(runtime: Runtime, request: CompletionRequest, streams: boolean, run: SdkCall): Promise<Completion> {
+export function complete(
+  runtime: Runtime,
+  request: CompletionRequest,
+  streams: boolean,
+  run: SdkCall,
+): Promise<Completion> {
   return callModel(runtime, request, async (call) => {
     let assembled: AssembledBody | undefined;
     const refused: Warning[] = [];
@@ -239,6 +171,8 @@ function complete(runtime: Runtime, request: CompletionRequest, streams: boolean
     const charged = await call.charge({ ...filed(), ...counts });
     const omitted = assembled?.report?.warnings.filter(({ code }) => code === 'setting_omitted') ?? [];
     const warnings = [...call.warnings, ...omitted, ...refused];
+    if (result.rawFinishReason === TOO_LONG)
+      warnings.push({ code: 'truncated', detail: `The answer was ended at ${MAX_ANSWER_CHARS} characters.` });
     return { model: call.name, text, calls, message, finishReason, ...charged, warnings };
   });
 }

@@ -1,4 +1,3 @@
-import { createCache } from '../../core/cache.ts';
 import { ForewordError } from '../../core/errors.ts';
 import { chainIds, ignoresLabels, mayBeOwned, PRESENTATIONS, scopeOf } from '../../core/layer-id.ts';
 import { ownSide, type Point, revisionsAt, type Side } from '../../core/point.ts';

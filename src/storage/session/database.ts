@@ -1,4 +1,7 @@
+import type { DrizzleSqliteDODatabase } from 'drizzle-orm/durable-sqlite';
 import { type MigrationList, ObjectDatabase } from '../object-database.ts';
+
+export type SessionDb = DrizzleSqliteDODatabase;
 
 /** An object has two sets of tables, so that a session that is never hosted does not pay for a conversation's. */
 export type TableSet = 'session' | 'conversation';

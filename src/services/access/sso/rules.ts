@@ -34,7 +34,7 @@ export async function saveRule(runtime: Runtime, principal: Principal, subject: 
   const row = { ...subject, role: grant.role, projects: grant.projects ?? null };
   const action = created ? 'sign_in_rule.create' : 'sign_in_rule.update';
   await writeRule(runtime.d1, row, auditEntry(runtime, principal, { action, target: idOf(row), detail: grant }));
-  rules.forget('all');
+  rules.forget(runtime, 'all');
   return { created, rule: toRule(row) };
 }
 
@@ -43,5 +43,5 @@ export async function removeRule(runtime: Runtime, principal: Principal, subject
   const row = (await readRules(runtime.d1)).find((other) => idOf(other) === target);
   if (!row) throw new ForewordError('not_found', `There is no rule for ${target}. GET /v1/sign-in-rules lists them.`);
   await deleteRule(runtime.d1, row, auditEntry(runtime, principal, { action: 'sign_in_rule.delete', target }));
-  rules.forget('all');
+  rules.forget(runtime, 'all');
 }

@@ -156,7 +156,7 @@ async function checkAnswer(context: StepContext, answer: Completion): Promise<Tr
     return { next: { name: 'calling_model' }, write: () => conversation.store.history.add(row) };
   }
   warnings.push(...reviewed.faults.map(({ code, detail }) => ({ code, detail })));
-  if (answer.finishReason === 'length') {
+  if (answer.finishReason === 'length' && !answer.warnings.some(({ code }) => code === 'truncated')) {
     warnings.push({ code: 'truncated', detail: 'The model reached its limit on output before it finished.' });
   }
   const written = answerText(turn, reviewed.text);
