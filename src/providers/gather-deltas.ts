@@ -52,7 +52,15 @@ export function gatheringDeltas(onPart: (part: Part) => void): LanguageModelMidd
     specificationVersion: 'v3',
     async wrapStream({ doStream }) {
       const result = await doStream();
-      return { ...result, stream: ReadableStream.from(gather(result.stream)) };
+      const parts = gather(result.stream);
+      const stream = new ReadableStream<Part>({
+        async pull(controller) {
+          const { done, value } = await parts.next();
+          if (done) controller.close();
+          else controller.enqueue(value);
+        },
+      });
+      return { ...result, stream };
     },
   };
 }

@@ -52,7 +52,8 @@ function selected({ selection = {}, key, session }: Wanted): SQL {
   const owners = sql`coalesce(${session?.owner ?? null}, g ->> 'owner', 'root'), 'tenant:' || (g ->> 'tenant') || ':' || (g ->> 'owner')`;
   return sql`select json_patch(json_patch(json_patch(coalesce(g -> 'defaults', '{}'),
       coalesce((select json_object('project', project, 'tenant', tenant, 'surface', surface) from sessions
-        where owner in (${owners}) and id = ${session?.id ?? ''}), '{}')),
+        where owner in (${owners}) and id = ${session?.id ?? ''}
+          and (g ->> 'tenant' is null or tenant = g ->> 'tenant')), '{}')),
       iif(g ->> 'role' = 'chat', '{}', ${asked})),
       iif(g ->> 'tenant' is null, '{}', json_object('tenant', g ->> 'tenant'))) as s
     from (${grants})`;

@@ -16,6 +16,8 @@ interface ReplyOptions extends Omit<WatchOptions, 'status' | 'isEventStream'> {
   signal: AbortSignal;
   /** Gets the reply as the provider sent it. */
   copy?: ReplyCopy;
+  /** Lets work go on after the caller has gone. */
+  defer(work: Promise<void>): void;
   /** Called once, however the reply ends. */
   onEnd(seen: Seen): void;
 }
@@ -102,41 +104,41 @@ type Reply = ReturnType<typeof openReply>;
 const messageOf = (error: unknown) => (error instanceof ForewordError ? error.message : BROKEN);
 
 /**
- * Pulled by the client, so a slow reader slows the provider and nothing piles up. No byte is added to a sound stream,
- * not even a keep-alive comment, which some clients cannot parse.
+ * Each write waits for the client, so a slow reader slows the provider and nothing piles up. No byte is added to a sound
+ * stream, not even a keep-alive comment, which some clients cannot parse. When a client hangs up in the middle of a
+ * write, workerd drops a stream that it pulls from without a word, but it does fail a write.
  */
-function toStream(reply: Reply, first: string): ReadableStream<Uint8Array> {
+function toStream(reply: Reply, first: string, { defer }: ReplyOptions): ReadableStream<Uint8Array> {
+  const { readable, writable } = new IdentityTransformStream();
+  const writer = writable.getWriter();
   const encoder = new TextEncoder();
-  let isCancelled = false;
-  return new ReadableStream({
-    start(controller) {
-      if (first) controller.enqueue(encoder.encode(first));
-    },
-    async pull(controller) {
-      const send = (text: string) => text && !isCancelled && controller.enqueue(encoder.encode(text));
-      try {
-        const { text, done } = await reply.next();
-        send(text);
-        if (!done) return;
-        if (!reply.seen.complete && !reply.seen.failed) send(reply.errorText(BROKEN));
-      } catch (error) {
-        // workerd ends a failed stream as cleanly as a whole one, so the failure has to be in the text.
-        send(reply.errorText(messageOf(error)));
-      }
-      reply.end();
-      if (!isCancelled) controller.close();
-    },
-    cancel() {
-      isCancelled = true;
-      reply.end();
-    },
-  });
+  async function pump(): Promise<void> {
+    for (let [text, done] = [first, false]; ; ) {
+      if (text) await writer.write(encoder.encode(text));
+      if (done) return;
+      // workerd ends a failed stream as cleanly as a whole one, so the failure has to be in the text.
+      ({ text, done } = await reply.next().then(
+        (next) =>
+          next.done && !reply.seen.complete && !reply.seen.failed
+            ? { ...next, text: next.text + reply.errorText(BROKEN) }
+            : next,
+        (error) => ({ text: reply.errorText(messageOf(error)), done: true }),
+      ));
+    }
+  }
+  defer(
+    pump()
+      .finally(reply.end)
+      .then(() => writer.close())
+      .catch(() => {}),
+  );
+  return readable;
 }
 
 /** The body to answer with: the provider's own, without its key, and never ending cleanly unless it is whole. */
 export async function relayBody(response: Response, options: ReplyOptions): Promise<string | ReadableStream | null> {
   const reply = openReply(response, options);
-  if (reply.isLive && !options.hasFallback) return toStream(reply, '');
+  if (reply.isLive && !options.hasFallback) return toStream(reply, '', options);
   const { text, done } = await reply.next().catch((cause) => {
     reply.end();
     throw new ForewordError('upstream_failed', messageOf(cause), { cause });
@@ -147,7 +149,7 @@ export async function relayBody(response: Response, options: ReplyOptions): Prom
     reply.end();
     throw new ForewordError('upstream_failed', BROKEN);
   }
-  if (!done) return toStream(reply, text);
+  if (!done) return toStream(reply, text, options);
   reply.end();
   return text || null;
 }

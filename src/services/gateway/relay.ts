@@ -80,7 +80,8 @@ async function pass(runtime: Runtime, request: GatewayRequest, call: Call, outbo
     copy,
     onEnd,
   };
-  return new Response(await relayBody(response, options), {
+  const defer = (work: Promise<void>) => runtime.defer('relay', work);
+  return new Response(await relayBody(response, { ...options, defer }), {
     status: response.status,
     headers: {
       ...replyHeaders(response, principal, ...secrets),

@@ -62,7 +62,7 @@ function throttled(show: () => number) {
       isDue = true;
       if (timer === undefined) run();
     },
-    end: () => clearTimeout(timer ?? null),
+    end: () => timer !== undefined && clearTimeout(timer),
   };
 }
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { CALLS } from '../../support/gateway.ts';
 import { setUpHosted } from '../../support/hosted.ts';
 
-const hosted = setUpHosted({ FOREWORD_MODEL_TIMEOUT_MS: '300' });
+const hosted = setUpHosted();
 
 let projects = 0;
 async function newProject() {
@@ -20,7 +20,7 @@ test('each of many fast streams is counted, though its client hangs up after the
     const headers = {
       authorization: 'Bearer root-key-for-tests',
       'x-foreword-project': project,
-      ...(at % 2 && { 'x-foreword-session': `s${at}` }),
+      ...(at % 2 && { 'x-foreword-session': `fast${at}` }),
     };
     const body = JSON.stringify(CALLS.openai.body(true, 'Hi'));
     const response = await fetch(hosted.foreword.url + CALLS.openai.path(), {
@@ -44,7 +44,12 @@ test('each try of a hosted call that breaks off or stalls is counted as an estim
     { wait: never },
     { status: 400 },
   );
-  const session = await hosted.open({ project });
+  await hosted.foreword.ok('PUT', '/v1/providers/hasty', {
+    format: 'openai',
+    base_url: `${hosted.model.url}/v1`,
+    timeout_ms: 1000,
+  });
+  const session = await hosted.open({ project, model: 'hasty:small' });
   expect([(await session.say('Hi')).status, (await session.say('Hi again')).status]).toEqual([502, 502]);
   await expect.poll(() => usageOf(project)).toMatchObject({ requests: 3, estimated_requests: 3 });
   expect((await usageOf(project)).input_tokens).toBeGreaterThan(1000);
@@ -58,6 +63,7 @@ test.each([
   hosted.model.script({ chunks: Array(300).fill(chunk) });
   const session = await hosted.open({ model: 'gemini:gemini-2.5-flash', window: 4_000_000 });
   const { body } = await session.say('Go on');
+  expect(body.detail).toBeUndefined();
   expect(body.warnings).toEqual([{ code: 'truncated', detail: 'The answer was ended at 500000 characters.' }]);
   expect(body.text.length).toBeGreaterThanOrEqual(least - 1);
   expect(body.text.length).toBeLessThanOrEqual(500_000);
