@@ -1,5 +1,5 @@
 // The trips to D1 that a caller waits for one after another, with D1, KV and objects each behind a delay.
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -11,15 +11,23 @@ import { bundleOf, startServer } from './support/servers.ts';
 
 /** On Cloudflare an object is seldom in its caller's isolate. With a second copy of the code, they share no cache here either. */
 async function inTwoIsolates(): Promise<string> {
-  const one = await bundleOf('bench/distance/distant-worker.ts');
-  const both = `${one}-twice`;
-  rmSync(both, { recursive: true, force: true });
-  for (const copy of ['worker', 'objects']) cpSync(one, join(both, copy), { recursive: true });
+  const folder = await bundleOf('bench/distance/distant-worker.ts');
+  const names = readdirSync(folder);
+  for (const name of names) {
+    const source = join(folder, name);
+    const renamed = (text) =>
+      text.replace(/"\.\/([^"]+)"/g, (same, file) => (names.includes(file) ? `"./objects-${file}"` : same));
+    writeFileSync(
+      join(folder, `objects-${name}`),
+      name.endsWith('.js') ? renamed(readFileSync(source, 'utf8')) : readFileSync(source),
+    );
+  }
+  renameSync(join(folder, 'index.js'), join(folder, 'worker.js'));
   writeFileSync(
-    join(both, 'index.js'),
-    "export { default } from './worker/index.js';\nexport * from './objects/index.js';\n",
+    join(folder, 'index.js'),
+    "export { default } from './worker.js';\nexport * from './objects-index.js';\n",
   );
-  return both;
+  return folder;
 }
 
 /** The most reads of a store that ran one after another and had ended by this time. No reply waits for a write to D1. */
@@ -65,7 +73,7 @@ export default async function (): Promise<Finding[]> {
     await foreword.ok('POST', '/v1/changes', { note: 'Set up', layers });
     await foreword.ok('PUT', '/v1/projects/shop/labels/live', { revision: 1, note: 'Pin' });
     await foreword.ok('PUT', '/v1/providers/local', { format: 'openai', base_url: `${model.url}/v1` });
-    await registerBot(foreword, 'helper', 'telegram', { selection: { project: 'shop' } });
+    await registerBot(foreword, 'helper', 'telegram', { select: { project: 'shop' } });
     const key = await foreword.newKey({ defaults: { project: 'shop', locale: 'pt-br' } });
     const tenantKey = await foreword.newKey({ projects: ['shop'], tenant: 'acme', defaults: { project: 'shop' } });
 

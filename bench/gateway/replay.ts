@@ -64,3 +64,23 @@ export function recallFor(conversation, turn) {
     return item;
   });
 }
+
+/**
+ * Every request of the recorded conversations, with all of them under way at once. A `mark` in each message makes the
+ * text new to any cache, and each conversation begins at another time, so that long and short histories mix.
+ */
+export function interleavedCalls({ conversations, tools }, mark: string) {
+  return conversations
+    .flatMap((conversation, id) => {
+      const messages = conversation.messages.map((message) =>
+        message.content ? { ...message, content: `${message.content} (${mark}${id})` } : message,
+      );
+      return callsOf({ messages }).map((call, step) => ({
+        session: `${mark}${id}`,
+        opens: step === 0,
+        at: step + (10 * id) / conversations.length,
+        body: JSON.stringify({ model: 'gpt-4o', messages: call.messages, tools }),
+      }));
+    })
+    .sort((a, b) => a.at - b.at);
+}
