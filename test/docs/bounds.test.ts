@@ -82,8 +82,10 @@ test.each([
     async (n) => {
       const session = await hosted.open();
       await turn(session, 'First');
-      // This row stands in for thousands of turns, so that the next block is the nth.
-      await session.object('query', `insert into turn_blocks (id, turn, digest, body) values (${n - 1}, '', '', '{}')`);
+      // These rows stand in for thousands of turns, so that the next block is the nth.
+      const ids = `with recursive ids(id) as (select 2 union all select id + 1 from ids where id < ${n - 1})`;
+      await session.object('query', `${ids} insert into requests (id, root, turn, digest, block) select ids.id, root, '', '', '{}' from ids, requests where requests.id = 1`);
+      await session.object('query', `update documents set body = json_set(body, '$.report', ${n - 1}) where name glob 'last/*'`);
       await session.object('reset');
       await turn(session, 'Another topic');
       return turn(session, 'First', 'Yes?', 'Go on.');
@@ -98,7 +100,7 @@ test.each([
       // This stands in for a thousand turns, so that the next report is the nth.
       await session.object(
         'query',
-        `update last_requests set report = ${n - 1}, body = json_set(body, '$.report', ${n - 1})`,
+        `update documents set body = json_set(body, '$.report', ${n - 1}) where name glob 'last/*'`,
       );
       await session.object('reset');
       await turn(session, 'Another topic');

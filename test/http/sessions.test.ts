@@ -43,7 +43,7 @@ test('a stored prefix and stored wording outlive the release that made them', as
   const { id, path, send } = await chatOn('release');
   await send(exchange(d, 'One'));
   const rewrite = (from, to) =>
-    fw.object('SESSIONS', `root/${id}`, 'query', `update documents set body = replace(body, '${from}', '${to}')`);
+    fw.object('SESSIONS', `root/${id}`, 'documents', [from, to]);
   await rewrite('Surface: ', 'Surface: as of old, ');
   await rewrite('"turn.heading.state"', '"turn.retired"');
   await rewrite('Now: {{', 'Time of old: {{');
@@ -275,8 +275,8 @@ test('an idle session is erased but for its surface, and a turn puts that off', 
   await fw.advance(11 * DAY);
   await fw.object('SESSIONS', `root/${id}`, 'ring');
   expect(
-    await fw.object('SESSIONS', `root/${id}`, 'query', 'select body from documents union select body from turn_blocks'),
-  ).toEqual([{ body: '{"surface":"chat:slack"}' }]);
+    [await fw.object('SESSIONS', `root/${id}`, 'documents'), await fw.object('SESSIONS', `root/${id}`, 'query', 'select * from requests')],
+  ).toEqual([['{"surface":"chat:slack"}'], []]);
   await expect.poll(ids).not.toContain(id);
   expect((await fw.call('GET', path)).status).toBe(404);
   expect(await fw.call('PUT', path, { surface: 'web' })).toMatchObject({

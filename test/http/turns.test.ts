@@ -206,13 +206,15 @@ test('the oldest reports make way, and the list says how many', async () => {
     'SESSIONS',
     `root/${id}`,
     'query',
-    "update last_requests set report = 1000, body = json_set(body, '$.report', 1000)",
+    "update documents set body = json_set(body, '$.report', 1000) where name glob 'last/*'",
   );
   await fw.object('SESSIONS', `root/${id}`, 'reset');
   await send([d.user('One')]);
   expect(await fw.ok('GET', `${path}/reports`)).toMatchObject({ reports: [{ id: 1001 }], discarded: 1 });
   for (let left = 49; left > 0; left--) await send([d.user('One')]);
-  expect(await fw.object('SESSIONS', `root/${id}`, 'query', 'select min(id) as id from reports')).toEqual([
+  expect(await fw.object('SESSIONS', `root/${id}`, 'query', 'select id from requests order by id limit 2')).toEqual([
+    // The first row stays for its turn block.
+    { id: 1 },
     { id: 1001 },
   ]);
 });

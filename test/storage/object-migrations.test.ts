@@ -6,7 +6,7 @@ import { setUpHosted } from '../support/hosted.ts';
 
 const hosted = setUpHosted();
 const sqlOf = (folder) => readFileSync(join(root, 'migrations', folder, '0000_initial.sql'), 'utf8');
-const SESSION_TABLES = ['documents', 'last_requests', 'reports', 'turn_blocks'];
+const SESSION_TABLES = ['documents', 'requests'];
 
 const schemaOf = (session) =>
   session.object('query', "select type, name, sql from sqlite_master where name not glob '_*' order by name");
@@ -46,12 +46,13 @@ test("the two first migrations together make exactly the schema of 0.1.0's one",
 
 test.each([
   ['is new', undefined],
-  ['has run the first migration', 'object/session'],
+  ['has run the first migration', 'object/requests'],
+  ["has a session's four older tables", 'object/session'],
   ['ran the migration of 0.1.0', 'session'],
 ])('an object that %s runs each later migration once', async (name, folder) => {
   const session = hosted.session(name);
   if (folder) await session.object('query', sqlOf(folder));
-  const second = [sqlOf('object/session'), 'create table extra (n); insert into extra values (1)'];
+  const second = [sqlOf('object/requests'), 'create table extra (n); insert into extra values (1)'];
   const third = [...second, 'insert into extra values (2)'];
   for (const migrations of [second, second, third, third])
     expect(await session.object('migrate', migrations)).toBeNull();
@@ -60,12 +61,12 @@ test.each([
 
 test('a migration that fails is reported, leaves nothing half made, and is tried again', async () => {
   const session = hosted.session('blocked');
-  // The migration creates this table last, so it fails after it has created the others.
-  await session.object('query', 'create table turn_blocks (id)');
+  // The older tables are moved last, so it fails after it has created the new ones.
+  await session.object('query', 'create table documents (id); create table turn_blocks (id)');
   const { status, body } = await session.call('PUT', '', {});
-  expect([status, body.detail]).toEqual([503, expect.stringMatching(/could not be migrated.*turn_blocks/)]);
-  expect(await tablesOf(session)).toEqual(['turn_blocks']);
-  await session.object('query', 'drop table turn_blocks');
+  expect([status, body.detail]).toEqual([503, expect.stringMatching(/could not be migrated.*no such column/)]);
+  expect(await tablesOf(session)).toEqual(['documents', 'turn_blocks']);
+  await session.object('query', 'drop table turn_blocks; drop table documents');
   expect((await session.call('PUT', '', {})).status).toBe(201);
   expect(await tablesOf(session)).toEqual(SESSION_TABLES);
 });

@@ -75,7 +75,7 @@ export async function startForeword(settings = {}, state = mkdtempSync(join(tmpd
     d1: (sql) => control('d1', sql),
     kvKeys: () => control('kvKeys'),
     cron: () => control('cron'),
-    /** `action` is `ring` (run the alarm), `reset`, `query` or `migrate`. */
+    /** `action` is `ring` (run the alarm), `reset`, `query`, `documents` or `migrate`. */
     object: (binding, name, action, sql?) => control('object', { binding, name, action, sql }),
     /** Kills workerd and starts a new one on the same storage and port, with a true clock and no faults. */
     async restart(moreSettings = {}) {

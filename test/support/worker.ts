@@ -1,5 +1,6 @@
 // The real Worker, with a clock that tests can move and storage that they can break. Only tests run it.
 import { SessionDatabase } from '../../src/storage/session/database.ts';
+import { documentNames, readDocument, writeDocument } from '../../src/storage/session/documents.ts';
 import worker, * as objects from '../../workers/index.ts';
 import { clock } from './clock.ts';
 import { seededRandom } from './random.ts';
@@ -101,6 +102,15 @@ const controllable = (Base) =>
       } catch (error) {
         return error.message;
       }
+    }
+    /** Gives every document of a session as text, after replacing a string in them. */
+    documents([from, to] = ['', '']) {
+      const database = new SessionDatabase(this.ctx.storage, { session: {} });
+      return documentNames(database, '').map((name) => {
+        const text = JSON.stringify(readDocument(database, name)).replaceAll(from, to);
+        writeDocument(database, name, JSON.parse(text));
+        return text;
+      });
     }
     query(sql) {
       return this.ctx.storage.sql.exec(sql).toArray();

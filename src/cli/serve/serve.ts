@@ -10,7 +10,7 @@ import { requireFolder } from '../mirror/folder.ts';
 import { packageRoot } from '../package-root.ts';
 import { readSettings } from '../settings.ts';
 import { print, printJson } from '../terminal.ts';
-import { ADMIN_KEY_FILE, claimStateFolder, keptKey, SECRET_KEY_FILE, URL_FILE } from './state-folder.ts';
+import { ADMIN_KEY_FILE, claimStateFolder, removeEmptyObjects, keptKey, SECRET_KEY_FILE, URL_FILE } from './state-folder.ts';
 import { stopRequest } from './stop-request.ts';
 import { watchFolder } from './watch.ts';
 import { guardWorkerd } from './workerd-guard.ts';
@@ -53,6 +53,7 @@ export async function serve({ port, state, watch, json }: ServeOptions): Promise
   if (watch) requireFolder(watch);
   await requireFreePort(port);
   await claimStateFolder(state);
+  removeEmptyObjects(state);
   const key = supplied.FOREWORD_ADMIN_KEY ?? keptKey(state, ADMIN_KEY_FILE, 'fw_');
   const secret = supplied.FOREWORD_SECRET_KEY ?? keptKey(state, SECRET_KEY_FILE);
 

@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { constants, existsSync, mkdirSync, openSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { constants, existsSync, mkdirSync, openSync, readdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { codeOf, Failure } from '../failure.ts';
@@ -41,6 +41,20 @@ export async function claimStateFolder(folder: string): Promise<void> {
         `The state folder ${folder} is in use by another server. Stop it, or pass another --state.`,
       );
     throw new Failure('failed', `The state folder ${folder} cannot be written (${code}). Pass another --state.`);
+  }
+}
+
+/** One page, which is SQLite's header and room for no table. */
+const EMPTY_DATABASE_BYTES = 4096;
+
+/** workerd makes a file for every object that is called, even one that stores nothing. Call it before workerd starts. */
+export function removeEmptyObjects(folder: string): void {
+  const objects = join(folder, 'do');
+  const names = new Set(existsSync(objects) ? readdirSync(objects, { recursive: true, encoding: 'utf8' }) : []);
+  const sizeOf = (name: string) => (names.has(name) ? statSync(join(objects, name)).size : 0);
+  for (const name of names) {
+    if (!/[0-9a-f]{64}\.sqlite$/.test(name) || sizeOf(name) > EMPTY_DATABASE_BYTES || sizeOf(`${name}-wal`) > 0) continue;
+    for (const ending of ['', '-wal', '-shm']) rmSync(join(objects, name + ending), { force: true });
   }
 }
 

@@ -27,7 +27,7 @@ export async function startRerun(runtime: Runtime, principal: Principal, request
   const draft = request.draft && (await draftOf(runtime, principal, request.draft));
   const { rows } = await findRows(runtime, project, { ...filter, answered: true }, request.limit);
   if (rows.length === 0) {
-    const detail = `turns: no recorded turn of "${project}" passes these filters and has an answer. GET /v1/turns lists them.`;
+    const detail = `turns: no recorded turn of "${project}" passes these filters and has an answer.`;
     throw new ForewordError('invalid_request', detail);
   }
   const isOwn = own_label || store_revision !== undefined;
