@@ -27,6 +27,8 @@ const ICONS = {
     'M19 11l-7.5 7.5a4.5 4.5 0 01-6.4-6.4L13 4.200a3 3 0 014.300 4.300l-7.800 7.700a1.500 1.500 0 01-2.100-2.100L14.500 7',
   send: 'M12 19V5M6 11l6-6 6 6',
   stop: 'M7 7h10v10H7z',
+  up: 'M3 11h3v9H3zM9 11l4-8c2 0 3 1.500 2.500 3.500L15 9h4a2 2 0 012 2.400l-1.400 7A2 2 0 0117.600 20H9z',
+  down: 'M3 13h3V4H3zM9 13l4 8c2 0 3-1.500 2.500-3.500L15 15h4a2 2 0 002-2.400l-1.400-7A2 2 0 0017.600 4H9z',
 };
 
 export function iconButton(icon: keyof typeof ICONS, label: string, properties: Partial<HTMLButtonElement>) {

@@ -1,9 +1,11 @@
 // The widget's entry point: the launcher, the panel, and keeping the panel in step with the conversation.
+
 import type { WidgetEvent, WidgetState } from '../schemas/widget.ts';
 import { createComposer, type Outgoing } from './composer.ts';
 import { connect, Refusal } from './connection.ts';
 import { el, iconButton, styledShadow } from './dom.ts';
 import { type Chat, messageView } from './message.ts';
+import { showScore } from './thumbs.ts';
 import css from './widget.css?raw';
 import { wordsOf } from './words.ts';
 
@@ -74,11 +76,12 @@ function drawLive(): void {
 
 /** Leaves alone each message that has not changed, so that focus and a half-filled form stay. */
 function drawLog(): void {
-  for (const [at, message] of state.messages.entries()) {
+  for (const [at, { score, ...message }] of state.messages.entries()) {
     const [before, json] = [log.children[at], JSON.stringify(message)];
     if (message.role === 'user') unconfirmed.delete(message.id);
-    if (before && shown.get(before) === json) continue;
-    const view = messageView(chat, message);
+    const view = before && shown.get(before) === json ? before : messageView(chat, message);
+    showScore(view, score);
+    if (view === before) continue;
     shown.set(view, json);
     if (before?.matches(':focus-within')) composer.input.focus();
     if (before) before.replaceWith(view);

@@ -1,4 +1,5 @@
-// One message of the transcript, with its files, cards and approval.
+// One message of the transcript, with its files, cards, approval and thumbs.
+
 import type { Approval } from '../schemas/approval.ts';
 import type { Card } from '../schemas/card.ts';
 import type { TranscriptMessage } from '../schemas/conversation.ts';
@@ -7,6 +8,7 @@ import type * as Cards from './cards.tsx';
 import type { Connection } from './connection.ts';
 import { el, styledShadow } from './dom.ts';
 import { markdown } from './markdown.ts';
+import { thumbsView } from './thumbs.ts';
 import type { Words } from './words.ts';
 
 export interface Chat {
@@ -70,9 +72,10 @@ export function messageView(
   chat: Chat,
   message: Pick<TranscriptMessage, 'role' | 'text'> & Partial<TranscriptMessage>,
 ) {
-  const { role, by, text, files = [], cards = [], approval } = message;
+  const { role, by, text, files = [], cards = [], approval, turn } = message;
   const { words } = chat;
   const isOwn = role === 'user';
+  const isModels = !isOwn && (by ?? 'model') === 'model';
   const writer = isOwn ? words.you : by === 'operator' ? words.operator : words.assistant;
   return el(
     'div',
@@ -82,5 +85,6 @@ export function messageView(
     text !== '' && el('div', { className: 'bubble', dir: 'auto' }, ...(isOwn ? [text] : markdown(text))),
     ...(cards as Card[]).map((card) => cardView(chat, card)),
     approval && approvalView(chat, approval),
+    isModels && turn !== undefined && thumbsView(words, chat.connection, turn),
   );
 }
