@@ -22,6 +22,8 @@ export function rightsOf(me: Identity) {
     call,
     /** Take over any owner's conversation, decide approvals, and manage people. */
     operate,
+    /** Every owner's recorded turns. */
+    readTurns: (edit && !me.tenant) || operate,
     /** Rebase or delete a session. */
     changeSessionOf: (owner: string) => call && isOwnerOrOperator(owner),
     /** Turn blocks may hold a person's memories. */

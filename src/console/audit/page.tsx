@@ -5,7 +5,7 @@ import { usePages } from '../api/queries.ts';
 import { LayerNameField } from '../selection/selection-fields.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { TextField } from '../ui/fields.tsx';
-import { sentenceCase } from '../ui/format.ts';
+import { percent, plural, sentenceCase } from '../ui/format.ts';
 import { Page, Panel } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { type Column, ShowMore, Table } from '../ui/table.tsx';
@@ -19,6 +19,19 @@ function describe(value: unknown): string {
   if (Array.isArray(value) && value.every(isText)) return value.join(', ') || 'none';
   return isText(value) ? value : JSON.stringify(value);
 }
+
+function describeDetail({ action, detail }: AuditEntry): string {
+  if (action === 'recording.stop') return detail.erase ? 'The records were erased' : 'The records were kept';
+  if (action === 'recording.save')
+    return `Records ${percent(Number(detail.sample))} of turns, and keeps them for ${plural(Number(detail.days), 'day')}`;
+  return Object.entries(detail)
+    .filter(([, value]) => value !== null)
+    .map(([name, value]) => `${sentenceCase(name)}: ${describe(value)}`)
+    .join(' · ');
+}
+
+const isDestructive = ({ action, detail }: AuditEntry) =>
+  /\.(delete|revoke|erase|restore)$/.test(action) || detail.erase === true;
 
 const COLUMNS: Column<AuditEntry>[] = [
   {
@@ -39,22 +52,13 @@ const COLUMNS: Column<AuditEntry>[] = [
   },
   {
     head: 'Action',
-    cell: ({ action }) => (
-      <Badge tone={/\.(delete|revoke|erase|restore)$/.test(action) ? 'warn' : 'plain'}>{action}</Badge>
-    ),
+    cell: (entry) => <Badge tone={isDestructive(entry) ? 'warn' : 'plain'}>{entry.action}</Badge>,
   },
   { head: 'Target', cell: ({ target }) => <span className="audit-text">{target}</span> },
   { head: 'Project', cell: ({ project }) => project },
   {
     head: 'Detail',
-    cell: ({ detail }) => (
-      <span className="audit-text small muted">
-        {Object.entries(detail)
-          .filter(([, value]) => value !== null)
-          .map(([name, value]) => `${sentenceCase(name)}: ${describe(value)}`)
-          .join(' · ')}
-      </span>
-    ),
+    cell: (entry) => <span className="audit-text small muted">{describeDetail(entry)}</span>,
   },
 ];
 
@@ -80,7 +84,7 @@ export default function AuditPage() {
   return (
     <Page
       title="Audit log"
-      lead="Who changed keys, labels, bots, providers and integrations, and who erased what. Edits to layers are in History."
+      lead="Who changed keys, labels, bots, providers, integrations and recording, and who erased what. Edits to layers are in History."
     >
       <Panel>
         <div className="fields">

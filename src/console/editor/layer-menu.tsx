@@ -1,4 +1,4 @@
-import { Code, History, Play, Power, Trash2, Undo2 } from 'lucide-react';
+import { Code, History, Play, Power, Repeat, Trash2, Undo2 } from 'lucide-react';
 import { useState } from 'react';
 import { useLocation } from 'wouter';
 import type { ChangeResult } from '../../schemas/layer.ts';
@@ -7,6 +7,7 @@ import { change } from '../api/queries.ts';
 import type { StoredLayer } from '../layers/drafts.ts';
 import { scopeOf } from '../layers/scopes.ts';
 import { PinnedNotice } from '../releases/pinned-notice.tsx';
+import { RerunDialog } from '../reruns/rerun-dialog.tsx';
 import { Button } from '../ui/button.tsx';
 import { CodeBlock } from '../ui/code-block.tsx';
 import { Dialog } from '../ui/dialog.tsx';
@@ -57,9 +58,10 @@ function StatusDialog({ id, stored, deletes, onDeleted, onClose }: StatusProps) 
 export function LayerMenu({ id, stored, editing, readOnly, onDiscard }: Props) {
   const [, navigate] = useLocation();
   const may = useMay();
-  const [open, setOpen] = useState<'use' | 'toggle' | 'delete'>();
+  const [open, setOpen] = useState<'use' | 'rerun' | 'toggle' | 'delete'>();
   const close = () => setOpen(undefined);
   const isStored = stored.revision !== null;
+  const { project, tenant } = selectionOf(id, stored.layer);
   const selection = JSON.stringify(selectionOf(id, stored.layer));
   // Deleting a project would reset its type and its trust, which a limited key may not change.
   const mayDelete = may.allProjects || (!stored.layer.type && stored.layer.trusted !== false);
@@ -88,6 +90,11 @@ export function LayerMenu({ id, stored, editing, readOnly, onDiscard }: Props) {
         </Button>
         {!readOnly && (
           <>
+            {may.readTurns && (
+              <Button look="quiet" icon={Repeat} onClick={() => setOpen('rerun')}>
+                Rerun turns…
+              </Button>
+            )}
             <Button look="quiet" icon={Undo2} disabled={!editing.isEdited} onClick={onDiscard}>
               Discard edits
             </Button>
@@ -120,6 +127,7 @@ export function LayerMenu({ id, stored, editing, readOnly, onDiscard }: Props) {
           />
         </Dialog>
       )}
+      {open === 'rerun' && <RerunDialog turns={{ project, tenant }} onClose={close} />}
       {(open === 'toggle' || open === 'delete') && (
         <StatusDialog id={id} stored={stored} deletes={open === 'delete'} onDeleted={leave} onClose={close} />
       )}

@@ -1,14 +1,12 @@
 import { FlaskConical } from 'lucide-react';
 import { Link } from 'wouter';
 import type { Selection } from '../../client/index.ts';
-import { suitePath } from '../../client/routes.ts';
 import type { EvalCaseInput } from '../../schemas/eval.ts';
 import { useMay } from '../api/may.ts';
-import { change } from '../api/queries.ts';
 import { Button } from '../ui/button.tsx';
 import { Failure } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { suiteHref } from './runs.ts';
+import { addCase, suiteHref } from './runs.ts';
 
 /** Adds a case to the suite that is named after the selection's project. */
 export function CaseButton({
@@ -23,7 +21,7 @@ export function CaseButton({
   // A run chooses the revision.
   const { user: _user, label: _label, revision: _revision, min_revision: _least, ...select } = selection;
   const suite = selection.project ?? 'playground';
-  const add = useAction(() => change('POST', `${suitePath(suite)}/cases`, { body: { ...build(), select } }));
+  const add = useAction(() => addCase(suite, { ...build(), select }));
   if (!useMay().editIn(selection.project)) return null;
   if (add.result)
     return (

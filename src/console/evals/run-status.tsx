@@ -17,8 +17,16 @@ export function RunVerdict({ run: { status, passed, cancelled, static_only } }: 
   return <Badge tone="good">{static_only ? 'Static checks passed' : 'Passed'}</Badge>;
 }
 
-export function RunProgress({ run: { total, done, failed, errors, tokens } }: { run: RunSummary }) {
-  const label = `${count(done)} of ${plural(total, 'case')} done, ${count(failed)} failed, ${count(errors)} could not run`;
+interface ProgressProps {
+  /** A rerun checks nothing, so it has no `failed`. */
+  run: Pick<RunSummary, 'total' | 'done' | 'errors' | 'tokens'> & { failed?: number };
+  noun?: string;
+}
+
+export function RunProgress({ run, noun = 'case' }: ProgressProps) {
+  const { total, done, failed = 0, errors, tokens } = run;
+  const failures = run.failed === undefined ? '' : `${count(failed)} failed, `;
+  const label = `${count(done)} of ${plural(total, noun)} done, ${failures}${count(errors)} could not run`;
   const slices = [
     { tone: 'good', label: 'No failure', value: done - failed - errors },
     { tone: 'bad', label: 'Failed', value: failed },

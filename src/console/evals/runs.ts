@@ -1,10 +1,14 @@
 import { runPath, suitePath } from '../../client/routes.ts';
-import type { Run, RunList, RunRequest, RunSummary, StoredSuite } from '../../schemas/eval.ts';
+import type { EvalCaseInput, Run, RunList, RunRequest, RunSummary, StoredSuite } from '../../schemas/eval.ts';
 import { change, useApi, usePolling } from '../api/queries.ts';
 
 export const suiteHref = (suite: string) => `/evals/${encodeURI(suite)}`;
 
 export const useSuite = (suite: string) => useApi<StoredSuite>(suitePath(suite));
+
+/** Creates the suite if there is none. */
+export const addCase = (suite: string, body: EvalCaseInput, headers?: Record<string, string>) =>
+  change<StoredSuite>('POST', `${suitePath(suite)}/cases`, { body, headers });
 
 export const isRunning = (run?: RunSummary) => run?.status === 'running';
 

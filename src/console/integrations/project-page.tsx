@@ -1,13 +1,9 @@
 import { FolderOpen } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import type { LayerList } from '../../schemas/layer.ts';
-import { useAll } from '../api/queries.ts';
-import { nameOf } from '../layers/scopes.ts';
+import type { ReactNode } from 'react';
+import { useProject } from '../layers/use-project.ts';
 import { SelectField } from '../ui/fields.tsx';
 import { Page, Panel } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
-
-const STORED_PROJECT = 'foreword.integrations.project';
 
 interface Props {
   title: string;
@@ -17,14 +13,8 @@ interface Props {
 
 /** A page about one project at a time. The choice carries over to the other such pages. */
 export function ProjectPage({ children, ...head }: Props) {
-  const layers = useAll<LayerList['layers'][number]>('/v1/layers', 'layers', { scope: 'project', limit: 1000 });
-  const [picked, setPicked] = useState(() => sessionStorage.getItem(STORED_PROJECT));
-  function pick(project: string) {
-    sessionStorage.setItem(STORED_PROJECT, project);
-    setPicked(project);
-  }
-  function body(projects: string[]) {
-    const project = projects.find((name) => name === picked) ?? projects[0];
+  const { projects, project, pick } = useProject();
+  function body(names: string[]) {
     if (!project) {
       return (
         <Panel flush>
@@ -37,7 +27,7 @@ export function ProjectPage({ children, ...head }: Props) {
     return (
       <>
         <div className="row">
-          <SelectField label="Project" options={projects} value={project} onChange={pick} />
+          <SelectField label="Project" options={names} value={project} onChange={pick} />
         </div>
         {children(project)}
       </>
@@ -45,7 +35,7 @@ export function ProjectPage({ children, ...head }: Props) {
   }
   return (
     <Page {...head}>
-      <Loaded query={layers}>{(rows) => body(rows.map(({ id }) => nameOf(id)))}</Loaded>
+      <Loaded query={projects}>{body}</Loaded>
     </Page>
   );
 }

@@ -5,6 +5,7 @@ import { personPath } from '../../client/routes.ts';
 import type { HeldSession, Person } from '../../schemas/person.ts';
 import { change, client, MODEL_TIMEOUT_MS, usePages } from '../api/queries.ts';
 import { sessionHref } from '../sessions/address.ts';
+import { turnsHref } from '../turns/address.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { FormDialog } from '../ui/dialog.tsx';
@@ -79,7 +80,10 @@ function EraseDialog({ person, onClose }: DialogProps) {
       onSubmit={erase}
       onClose={onClose}
     >
-      <p>Their sessions, memory, chat layers and words in groups go for good, under every alias.</p>
+      <p>
+        Their sessions, recorded turns, memory, chat layers and words in groups go for good, under every alias. Eval
+        cases that were made from their turns stay.
+      </p>
       <TextField label="Type their id to confirm" value={typed} onChange={setTyped} />
     </FormDialog>
   );
@@ -125,6 +129,7 @@ export function PersonDetail({ address }: { address: PersonAddress }) {
                 Tenant: person?.tenant ?? 'None',
                 Aliases: person?.aliases.join(', ') || 'None',
                 Named: person?.named ? 'Yes' : 'No',
+                Records: <Link href={turnsHref({ project, tenant, user })}>Recorded turns</Link>,
               }}
             />
             <Memories address={address} />

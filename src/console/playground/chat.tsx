@@ -5,6 +5,7 @@ import type { Selection } from '../../client/index.ts';
 import type { Answer } from '../../schemas/conversation.ts';
 import type { TurnAnswer } from '../../schemas/turn.ts';
 import { useMe } from '../api/identity.ts';
+import { useMay } from '../api/may.ts';
 import { change, client, MODEL_TIMEOUT_MS } from '../api/queries.ts';
 import { ReviewDialog } from '../review/review-dialog.tsx';
 import { sessionHref, sessionPath } from '../sessions/address.ts';
@@ -12,6 +13,7 @@ import { Composer } from '../sessions/composer.tsx';
 import { Composition } from '../sessions/composition.tsx';
 import { type Outgoing, outgoing, randomId } from '../sessions/outgoing.ts';
 import { Transcript } from '../sessions/transcript.tsx';
+import { turnHref } from '../turns/address.ts';
 import { Button } from '../ui/button.tsx';
 import { CodeBlock } from '../ui/code-block.tsx';
 import { pretty } from '../ui/format.ts';
@@ -37,6 +39,7 @@ const setText = (text: string) => updatePlayground({ text });
 
 export function Chat({ selection, selectionKey, configuredModel }: Props) {
   const me = useMe();
+  const { readTurns } = useMay();
   const model = selection.model ?? configuredModel ?? me.default_model;
   const { text, session: kept, unconfirmed } = usePlayground();
   const session = kept?.selectionKey === selectionKey ? { owner: me.owner, id: kept.id } : undefined;
@@ -90,6 +93,7 @@ export function Chat({ selection, selectionKey, configuredModel }: Props) {
           )}
           <Warnings warnings={send.result ?? []} />
           {unsent && <Notice>{unsent.why}</Notice>}
+          {unsent?.turn && readTurns && <Link href={turnHref(unsent.turn)}>Open the recorded request</Link>}
           {unsent && <CodeBlock label="What the model would get" text={pretty(unsent.request)} />}
           {!unsent && !messages.length && (
             <Empty icon={MessageSquare} title="Write as a user would">

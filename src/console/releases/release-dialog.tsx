@@ -5,6 +5,7 @@ import type { SuiteSummary } from '../../schemas/eval.ts';
 import type { Label, LabelMove, MovedLabel } from '../../schemas/label.ts';
 import { useMay } from '../api/may.ts';
 import { change, client, MODEL_TIMEOUT_MS, useAll } from '../api/queries.ts';
+import { RerunPanel } from '../reruns/rerun-panel.tsx';
 import { SelectField, Switch, TextField } from '../ui/fields.tsx';
 import { NameField } from '../ui/name-field.tsx';
 import { NoteDialog } from '../ui/note-dialog.tsx';
@@ -117,6 +118,17 @@ export function ReleaseDialog({ label, project, newest, onClose }: Props) {
           onChange={setChecksProjects}
         />
       )}
+      <details className="fold">
+        <summary>Rerun recorded turns against revision {revision}</summary>
+        <RerunPanel
+          turns={{ project }}
+          against={
+            typed
+              ? { revision: Number(typed), label: name.trim() || undefined, own_label: Boolean(project) }
+              : undefined
+          }
+        />
+      </details>
       {held && <Served label={held} after={after} />}
     </NoteDialog>
   );

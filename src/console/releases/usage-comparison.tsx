@@ -18,6 +18,8 @@ const MEASURES: [string, (totals: UsageTotals) => string][] = [
       requests > unpriced ? dollars(cost / (requests - unpriced)) : 'No price',
   ],
   ['Cost', ({ cost }) => dollars(cost)],
+  ['Positive feedback', ({ positive_feedback }) => count(positive_feedback)],
+  ['Negative feedback', ({ negative_feedback }) => count(negative_feedback)],
 ];
 
 function useSide(first: number) {

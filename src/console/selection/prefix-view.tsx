@@ -1,19 +1,27 @@
 import { Lock, Scissors } from 'lucide-react';
+import type { ReactNode } from 'react';
 import type { Resolution } from '../../client/index.ts';
 import { PREFIX_PERCENT } from '../../schemas/constants.ts';
 import { scopeOf } from '../layers/scopes.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Bar } from '../ui/bar.tsx';
 import { count } from '../ui/format.ts';
-import { CODE_OWNED, isShortOfBudget, piecesOf, sectionName } from './sections.ts';
+import { CODE_OWNED, isShortOfBudget, type Prefix, piecesOf, revisionOf, sectionName } from './sections.ts';
 import './prefix-view.css';
 
+interface Props {
+  resolution: Prefix;
+  /** Names the edit that wrote a stretch, under its layer. */
+  edit?(revision: number, layer: string): ReactNode;
+}
+
 /** The text of a prefix, whole and unaltered, with each stretch in the colour of the layer that wrote it. */
-export function PrefixView({ resolution }: { resolution: Resolution }) {
+export function PrefixView({ resolution, edit }: Props) {
   if (!resolution.text) return <p className="muted">The prompt is empty, so the model gets no system text.</p>;
+  const pieces = piecesOf(resolution).map((piece) => ({ ...piece, revision: revisionOf(piece) }));
   return (
     <div className="prefix">
-      {piecesOf(resolution).map(({ section, layer, text, opens, cutAt }, index) => (
+      {pieces.map(({ section, layer, revision, text, opens, cutAt }, index) => (
         <div
           key={index}
           className="prefix-piece"
@@ -30,6 +38,7 @@ export function PrefixView({ resolution }: { resolution: Resolution }) {
             ) : (
               <span>{layer}</span>
             )}
+            {revision && edit?.(revision, layer)}
             {opens && section.truncated && (
               <Badge tone="warn" icon={Scissors}>
                 Cut

@@ -17,6 +17,8 @@ export const CODE_OWNED = new Map([
 export const sectionName = (id: string) =>
   id.startsWith('appendix:') ? id.slice('appendix:'.length) : sentenceCase(id.replace(/_contract$/, ''));
 
+export type Prefix = Pick<Resolution, 'text' | 'sections'>;
+
 export interface Piece {
   section: Section;
   layer: string;
@@ -27,7 +29,7 @@ export interface Piece {
 }
 
 /** Cuts the text wherever the section or the writing layer changes. Joined, the pieces are the text. */
-export function piecesOf({ text, sections }: Resolution): Piece[] {
+export function piecesOf({ text, sections }: Prefix): Piece[] {
   const starts: (Omit<Piece, 'text'> & { at: number })[] = [];
   let at = 0;
   for (const section of sections) {
@@ -46,6 +48,10 @@ export function piecesOf({ text, sections }: Resolution): Piece[] {
     return { ...piece, text: text.slice(at, next?.at), cutAt };
   });
 }
+
+/** The revision that saved the text of a piece. The seed has none. */
+export const revisionOf = ({ section, layer }: Pick<Piece, 'section' | 'layer'>) =>
+  section.sources.find((source) => source.layer === layer)?.revision || undefined;
 
 const BUDGET_WARNINGS = ['truncated', 'over_budget', 'advice_omitted'];
 

@@ -9,6 +9,7 @@ import { personHref } from '../people/address.ts';
 import { ConfigBadges } from '../selection/config-badges.tsx';
 import { PrefixView, TokenMeter } from '../selection/prefix-view.tsx';
 import { describeSelection } from '../selection/selection-fields.tsx';
+import { turnsHref } from '../turns/address.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { Facts } from '../ui/facts.tsx';
@@ -73,6 +74,10 @@ export function SessionDetail({ address }: { address: SessionAddress }) {
                 Refresh: data.refresh,
                 Fingerprint: <code title={data.fingerprint}>{data.fingerprint.slice(0, 12)}</code>,
                 Opened: <Time at={data.created_at} />,
+                ...(project &&
+                  may.readTurns && {
+                    Records: <Link href={turnsHref({ project, owner, session: id })}>Recorded turns</Link>,
+                  }),
               }}
             />
             <Tabs label="Parts of the session" tabs={VIEWS} value={view} onChange={setView} />

@@ -1,10 +1,14 @@
 import { type ReactNode, useEffect, useRef } from 'react';
+import { Link } from 'wouter';
 import type { Selection } from '../../client/index.ts';
 import type { Card } from '../../schemas/card.ts';
 import type { TranscriptMessage } from '../../schemas/conversation.ts';
+import { useMay } from '../api/may.ts';
 import { CardView } from '../cards/card-view.tsx';
 import { CaseButton } from '../evals/case-button.tsx';
 import { caseOfAnswer } from '../evals/cases.ts';
+import { turnHref } from '../turns/address.ts';
+import { FeedbackBadge } from '../turns/feedback.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Time } from '../ui/time.tsx';
 import type { SessionAddress } from './address.ts';
@@ -26,6 +30,7 @@ interface Props {
 
 export function Transcript({ messages, selection, address, onReply, children }: Props) {
   const log = useRef<HTMLDivElement>(null);
+  const { readTurns } = useMay();
   const length = messages.length;
   useEffect(() => {
     if (length) log.current?.scrollTo({ top: log.current.scrollHeight });
@@ -34,7 +39,22 @@ export function Transcript({ messages, selection, address, onReply, children }: 
     <div ref={log} className="transcript" role="log" aria-label="Messages" tabIndex={0}>
       {messages.map(
         (
-          { id, role, by = 'model', author, model, text, citations, cards, files, delivery, approval, created_at },
+          {
+            id,
+            role,
+            by = 'model',
+            author,
+            model,
+            text,
+            citations,
+            cards,
+            files,
+            delivery,
+            approval,
+            turn,
+            score,
+            created_at,
+          },
           at,
         ) => (
           <div key={`${role} ${id}`} className="message" data-role={role}>
@@ -44,6 +64,8 @@ export function Transcript({ messages, selection, address, onReply, children }: 
               <Time at={created_at} />
               {delivery === 'sending' && <Badge tone="warn">Not sent yet</Badge>}
               {delivery === 'failed' && <Badge tone="bad">Not delivered</Badge>}
+              {score && <FeedbackBadge feedback={{ score: score > 0 ? 1 : -1 }} />}
+              {turn && readTurns && <Link href={turnHref(turn)}>What the model saw</Link>}
               {selection && role === 'assistant' && by !== 'foreword' && messages[at - 1]?.role === 'user' && (
                 <CaseButton label="Make a case" selection={selection} build={() => caseOfAnswer(messages, at)} />
               )}

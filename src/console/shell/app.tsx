@@ -28,9 +28,11 @@ function NoPage() {
 
 function Shell({ me }: { me: Identity }) {
   const [path] = useLocation();
+  // What follows `/where/` is a page's filters, and typing in one must not scroll it away.
+  const [page] = path.split('/where/');
   useEffect(() => {
-    if (path) scrollTo(0, 0);
-  }, [path]);
+    if (page) scrollTo(0, 0);
+  }, [page]);
   return (
     <IdentityContext value={me}>
       <div className="shell">

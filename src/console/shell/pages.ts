@@ -13,6 +13,7 @@ import {
   Play,
   Plug,
   Rocket,
+  ScanText,
   ScrollText,
   Server,
   UserCheck,
@@ -100,6 +101,14 @@ const PAGES: PageEntry[] = [
     icon: MessagesSquare,
     Page: lazy(() => import('../sessions/page.tsx')),
     allows: (may) => may.call || may.operate,
+  },
+  {
+    group: 'Run',
+    path: '/turns',
+    label: 'Turns',
+    icon: ScanText,
+    Page: lazy(() => import('../turns/page.tsx')),
+    allows: (may) => may.readTurns,
   },
   {
     group: 'Run',

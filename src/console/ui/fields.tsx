@@ -127,6 +127,7 @@ interface SwitchProps {
   checked: boolean;
   disabled?: boolean;
   required?: boolean;
+  form?: string;
   onChange(checked: boolean): void;
 }
 

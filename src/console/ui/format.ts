@@ -17,6 +17,7 @@ export const percent = formatter({ style: 'percent', maximumFractionDigits: 1 })
 const cents = formatter({ style: 'currency', currency: 'USD' });
 const fractions = formatter({ style: 'currency', currency: 'USD', maximumSignificantDigits: 2 });
 export const dollars = (amount: number) => (amount > 0 && amount < 0.1 ? fractions(amount) : cents(amount));
+export const price = (cost: number | null) => (cost === null ? 'No price' : dollars(cost));
 
 export const plural = (amount: number, noun: string) => `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 

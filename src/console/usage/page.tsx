@@ -33,7 +33,12 @@ const FIGURES: Column<UsageRow>[] = [
   },
 ];
 
-function Breakdown({ from }: { from?: string }) {
+const FEEDBACK: Column<UsageRow>[] = [
+  { head: 'Positive feedback', cell: (row) => count(row.positive_feedback), figure: true },
+  { head: 'Negative feedback', cell: (row) => count(row.negative_feedback), figure: true },
+];
+
+function Breakdown({ from, hasFeedback }: { from?: string; hasFeedback: boolean }) {
   const [group, setGroup] = useState<(typeof GROUPS)[number]['id']>('project');
   const rows = usePages<UsageRow>('/v1/usage', 'usage', { from, group_by: group });
   const keys = useAll<Key>(useMe().role === 'admin' && group === 'key' ? '/v1/keys' : undefined, 'keys').data;
@@ -46,7 +51,7 @@ function Breakdown({ from }: { from?: string }) {
           {(data) => (
             <Table
               label="Usage in detail"
-              columns={[{ head: sentenceCase(group), cell: name }, ...FIGURES]}
+              columns={[{ head: sentenceCase(group), cell: name }, ...FIGURES, ...(hasFeedback ? FEEDBACK : [])]}
               rows={data}
             />
           )}
@@ -70,6 +75,7 @@ export default function UsagePage() {
           </Empty>
         </Panel>
       );
+    const hasFeedback = totals.positive_feedback + totals.negative_feedback > 0;
     const byDay = new Map(usage.map((row) => [row.day, row]));
     const labels = days.map((day) => dayName(new Date(day)));
     const series = (name: string, field: 'cost' | 'cache_share') => [
@@ -86,11 +92,21 @@ export default function UsagePage() {
               Requests: count(totals.requests),
               'Input tokens': brief(totals.input_tokens),
               'Output tokens': brief(totals.output_tokens),
+              ...(hasFeedback && {
+                'Positive feedback': count(totals.positive_feedback),
+                'Negative feedback': count(totals.negative_feedback),
+              }),
             }}
           />
           {totals.unpriced_requests > 0 && (
             <Notice>
               The cost leaves out {plural(totals.unpriced_requests, 'request')} to models with no known price.
+            </Notice>
+          )}
+          {totals.unrecorded_requests > 0 && (
+            <Notice tone="warn">
+              The record of {plural(totals.unrecorded_requests, 'request')} could not be written, so Turns does not show
+              all that was meant to be recorded.
             </Notice>
           )}
           {totals.estimated_requests > 0 && (
@@ -112,7 +128,7 @@ export default function UsagePage() {
             />
           </Panel>
         </div>
-        <Breakdown from={days[0]} />
+        <Breakdown from={days[0]} hasFeedback={hasFeedback} />
       </>
     );
   }
