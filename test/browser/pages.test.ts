@@ -11,6 +11,7 @@ const visit = await driveConsole(fw);
 afterAll(() => Promise.all([fw.stop(), model.stop()]));
 await fillStore(fw, model);
 const { owner } = await fw.ok('GET', '/v1/me');
+const { turns } = await fw.ok('GET', '/v1/turns?project=support&feedback=negative');
 
 /** Each page, and a text that it shows once it has its data. */
 const PAGES = {
@@ -24,7 +25,9 @@ const PAGES = {
   '/releases': 'Revision',
   '/sessions': 'visitor-1',
   [`/sessions/${owner}/app-7`]: 'Largest tool schemas',
-  '/usage': 'By project',
+  '/turns': 'Request only',
+  [`/turns/${turns[0].id}`]: 'It promised a date.',
+  '/usage': 'Negative feedback',
   '/providers': 'Built in',
   '/bots': 'Webhook',
   '/mcp': 'No MCP servers yet',
@@ -49,8 +52,8 @@ test.each(Object.keys(LOOKS))('every page is accessible and fits the screen: %s'
 });
 
 test.each([
-  ['an editor', undefined, 8],
-  ['an editor of one project', ['support'], 7],
+  ['an editor', undefined, 9],
+  ['an editor of one project', ['support'], 8],
 ])('%s is offered only pages that work for it', async (_, projects, offered) => {
   const page = await visit('/', { key: await fw.newKey({ role: 'editor', projects }) });
   const refused = [];
@@ -64,6 +67,8 @@ test.each([
   await page.goto(`${fw.url}/#/sessions/${owner}/visitor-1`);
   await openTab(page, 'Transcript');
   await expectText(page.getByRole('log'), 'Where is order 1042?');
+  await page.getByRole('link', { name: 'Recorded turns' }).click();
+  await expect.poll(() => page.getByLabel('List of turns').getByRole('link').count()).toBe(1);
   expect(refused).toEqual([]);
 });
 

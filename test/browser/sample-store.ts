@@ -54,6 +54,7 @@ async function addLayers(fw) {
 }
 
 async function addSessions(fw, model) {
+  await fw.ok('PUT', '/v1/projects/support/recording', { days: 30 });
   await fw.ok('PUT', '/v1/sessions/app-7', { project: 'support', surface: 'web' });
   const messages = [{ role: 'user', content: 'Where is order 1042?' }];
   for (const tools of [TOOLS, TOOLS, TOOLS.slice(0, 1)]) {
@@ -68,7 +69,8 @@ async function addSessions(fw, model) {
   }
   await fw.ok('PUT', '/v1/sessions/visitor-1', { project: 'support', surface: 'web', model: 'openai:gpt-4o' });
   model.script('It left the workshop this morning and should reach you on Friday.');
-  await fw.ok('POST', '/v1/sessions/visitor-1/messages', { text: 'Where is order 1042?' });
+  const { turn } = await fw.ok('POST', '/v1/sessions/visitor-1/messages', { text: 'Where is order 1042?' });
+  await fw.ok('POST', `/v1/turns/${turn}/feedback`, { score: -1, comment: 'It promised a date.' });
 }
 
 async function addRelease(fw, support) {
@@ -99,7 +101,7 @@ async function addRelease(fw, support) {
   });
 }
 
-/** Fills an empty store with a small shop's layers, sessions, release, key and bot, so that every page has content. */
+/** Fills an empty store with a small shop's layers, sessions, records, release, key and bot, so that every page has content. */
 export async function fillStore(fw, model) {
   const support = await addLayers(fw);
   await addSessions(fw, model);

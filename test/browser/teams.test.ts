@@ -104,6 +104,7 @@ test('a viewer is offered no button that changes anything', async () => {
     const name = /^(New|Save|Run|Restore|Release|Pin|Roll|Delete|Edit|Enable|Disable|Ablate|Coach|Try)\b/;
     expect(await page.locator('main').getByRole('button', { name }).allTextContents(), path).toEqual([]);
   }
+  expect(await page.getByRole('link', { name: 'Turns' }).count()).toBe(0);
   expect(refused).toEqual([]);
 });
 
@@ -120,6 +121,7 @@ test("a tenant's editor edits its one layer, and the console asks for nothing el
   await expectText(page.locator('.toast'), 'Saved');
   await page.getByRole('link', { name: 'History' }).click();
   await expectText(page.locator('main'), 'Cheerful.');
+  expect(await page.getByRole('link', { name: 'Turns' }).count()).toBe(0);
   expect(refused).toEqual([]);
 });
 

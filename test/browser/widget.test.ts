@@ -151,6 +151,31 @@ test('a message that could not be sent comes back into the field', async () => {
   expect(await page.getByRole('textbox').inputValue()).toBe('Do not lose me');
 });
 
+test('a recorded answer has thumbs, which keep the focus and their score, and say when it was not sent', async () => {
+  const fw = hosted.foreword;
+  await fw.save('project/rated');
+  await fw.ok('PUT', '/v1/projects/rated/recording', { days: 1 });
+  await fw.ok('PUT', '/v1/bots/rated', { platform: 'web', origins: [origin], select: { project: 'rated' } });
+  const page = await shop('/rated');
+  const thumb = (name, pressed?) => page.getByRole('button', { name, pressed });
+  await say(page, 'Hello');
+  await page.route('**/feedback', (route) => route.abort(), { times: 1 });
+  await thumb('Good answer').click();
+  await expectText(page.getByRole('alert'), 'could not be sent');
+  expect(await thumb('Good answer').getAttribute('aria-pressed')).toBe('false');
+
+  await thumb('Bad answer').press('Enter');
+  await thumb('Bad answer', true).waitFor();
+  const [turn] = (await fw.ok('GET', '/v1/turns?project=rated&feedback=negative')).turns;
+  await fw.ok('POST', `/v1/sessions/${turn.session}/replies?owner=${turn.owner}`, { text: 'Sorry.' });
+  await expectText(page.getByRole('log'), 'Sorry.');
+  expect(await page.locator('.thumbs button:focus').count()).toBe(1);
+  await page.reload();
+  await thumb('Bad answer', true).waitFor();
+  expect(await page.locator('.thumbs').count()).toBe(1);
+  await expectPresentable(page, 'widget-thumbs');
+});
+
 test('the console makes a web bot, shows its line and leads to a page on which it answers', async () => {
   const page = await visit('/bots');
   await press(page, 'New bot');

@@ -50,7 +50,7 @@ export function RerunPanel({ turns, against }: Props) {
       {createPortal(<form id={form} onSubmit={submit} />, document.body)}
       <p className="small muted">
         A model answers the newest recorded turns again, which costs tokens. No tool runs: a call is shown, and not
-        made. Nothing reaches a user, and closing this cancels the rerun.
+        made. Nothing reaches a user, and closing the dialog cancels the rerun.
       </p>
       <div className="fields roomy">
         {!turns.project && (
