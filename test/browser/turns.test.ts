@@ -46,7 +46,7 @@ async function ask(project, messages, fields = {}) {
   return (await fw.ok('GET', `/v1/turns/${reply.headers.get('x-foreword-turn')}`)).id;
 }
 
-test('recording is turned on, a playground turn is scored and found by an address, and stopping erases it', async () => {
+test('recording is turned on, a playground turn is scored, kept and found by an address, and stopping erases it', async () => {
   await fw.save('project/hats');
   const page = await visit('/turns/where/project=hats');
   const [main, dialog] = [page.locator('main'), page.getByRole('dialog')];
@@ -70,6 +70,10 @@ test('recording is turned on, a playground turn is scored and found by an addres
   await field(dialog, 'Comment').fill('Wrong discount');
   await press(dialog, 'Save');
   await expectText(main, 'Comment: Wrong discount');
+  await press(page, 'Add to suite…');
+  await field(dialog, 'What a good answer does').fill('Names no discount.');
+  await press(dialog, 'Add');
+  await expectText(page.locator('.toast'), 'Added to the suite hats');
 
   await main.getByRole('link', { name: 'Turns', exact: true }).click();
   const rows = field(page, 'List of turns').getByRole('link');
@@ -142,6 +146,7 @@ test('a long turn shows its parts, the edit behind its prompt and what is new, a
     .getByRole('link', { name: `Revision ${revision}` })
     .click();
   await expectText(main, 'State the refund time');
+  await expectPresentable(page, 'turn-edit');
   await page.goBack();
 
   const theirs = (name) => ({ name, assert: [{ type: 'max-tokens', value: 9000 }] });
@@ -176,6 +181,9 @@ test('the filtered turns are rerun against unsaved edits, with a judge, and a re
   const page = await visit('/layers/edit/project/toys');
   const dialog = page.getByRole('dialog');
   await field(page, 'Brief').fill('Refunds take two days.');
+  await press(page, 'More actions');
+  await press(page, 'Rerun turns…');
+  await expectText(dialog, 'Of project/toys, on top of the newest revision');
   await page.goto(`${fw.url}/#/turns/where/project=toys&search=refund`);
   await press(page, 'Rerun…');
   await expectText(dialog, 'No tool runs');

@@ -18,6 +18,10 @@ const MEASURES: [string, (totals: UsageTotals) => string][] = [
       requests > unpriced ? dollars(cost / (requests - unpriced)) : 'No price',
   ],
   ['Cost', ({ cost }) => dollars(cost)],
+];
+
+/** An app that calls its own model has these without any requests. */
+const FEEDBACK: typeof MEASURES = [
   ['Positive feedback', ({ positive_feedback }) => count(positive_feedback)],
   ['Negative feedback', ({ negative_feedback }) => count(negative_feedback)],
 ];
@@ -28,7 +32,8 @@ function useSide(first: number) {
   const column = {
     head: `Revision ${revision}`,
     figure: true,
-    cell: ([, measure]: (typeof MEASURES)[number]) => (data?.totals.requests ? measure(data.totals) : '–'),
+    cell: (row: (typeof MEASURES)[number]) =>
+      data && (data.totals.requests || FEEDBACK.includes(row)) ? row[1](data.totals) : '–',
   };
   return { field: { value: revision, onChange: setRevision }, column, error };
 }
@@ -45,7 +50,7 @@ export function UsageComparison({ first }: { first: [number, number] }) {
       <Table
         label="Usage compared"
         columns={[{ head: 'Last 30 days', cell: ([name]) => name }, before.column, after.column]}
-        rows={MEASURES}
+        rows={[...MEASURES, ...FEEDBACK]}
       />
     </Panel>
   );

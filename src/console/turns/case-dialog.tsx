@@ -90,7 +90,7 @@ function CaseForm({ project, given, suites, onClose }: FormProps) {
         value={name}
         onChange={setName}
       />
-      <div className="fields roomy">
+      <div className="columns">
         <SelectField
           label="Passes if"
           options={Object.entries(CHECKS).map(([id, { label }]) => [id, label] as const)}

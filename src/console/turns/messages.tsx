@@ -7,7 +7,7 @@ import { Notice } from '../ui/states.tsx';
 import { PieceView } from './piece-view.tsx';
 import { resultPiece, splitMessages } from './pieces.ts';
 
-const FIRST_SHOWN = 12;
+const FIRST_SHOWN = 6;
 const MORE_SHOWN = 100;
 
 /** The request's messages. A long conversation shows its opening message and its end. */

@@ -2,7 +2,7 @@ import { LongText } from '../ui/long-text.tsx';
 import type { Piece } from './pieces.ts';
 import './turns.css';
 
-const SHOWN_CHARS = 2000;
+const SHOWN_CHARS = 1000;
 
 /** A turn block and tools have the colours that they have in a request's composition. */
 const TONES = { prompt: 'seed', block: 'surface', reasoning: 'plain', call: 'bot', result: 'bot', other: 'plain' };

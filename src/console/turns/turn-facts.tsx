@@ -30,6 +30,7 @@ export function TurnFacts({ turn }: { turn: TurnSummary }) {
         Cost: usage && price(usage.cost),
         'First token after': milliseconds(turn.first_token_ms),
         'Whole answer after': milliseconds(turn.duration_ms),
+        'Warning codes': turn.warnings.join(', ') || undefined,
         Expires: <Time at={turn.expires_at} />,
       }}
     />

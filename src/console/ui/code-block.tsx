@@ -3,8 +3,6 @@ import { IconButton } from './button.tsx';
 import { LongText } from './long-text.tsx';
 import { useAction } from './use-action.ts';
 
-const SHOWN_CHARS = 100_000;
-
 export function CopyButton({ label, text }: { label: string; text: string }) {
   const copy = useAction(async () => navigator.clipboard.writeText(text).then(() => text));
   if (copy.error)
@@ -20,7 +18,7 @@ export function CodeBlock({ label, text }: { label: string; text: string }) {
         <CopyButton label={`Copy: ${label}`} text={text} />
       </figcaption>
       <pre className="well" tabIndex={0}>
-        <LongText text={text} limit={SHOWN_CHARS} />
+        <LongText text={text} />
       </pre>
     </figure>
   );

@@ -1,5 +1,6 @@
 import { useMemo } from 'react';
 import { diffRows } from './diff-rows.ts';
+import { LongText } from './long-text.tsx';
 import './diff-view.css';
 
 const TAGS = { added: 'ins', removed: 'del', same: 'div', gap: 'div' } as const;
@@ -15,7 +16,9 @@ export function DiffView({ title, before, after }: { title: string; before: stri
         const Row = TAGS[kind];
         return (
           <Row key={index} className={`diff-${kind}`} data-tone={TONES[kind]}>
-            {parts.map(({ text, changed }, part) => (changed ? <mark key={part}>{text}</mark> : text))}
+            {parts.map(({ text, changed }, part) =>
+              changed ? <mark key={part}>{text}</mark> : <LongText key={part} text={text} />,
+            )}
           </Row>
         );
       })}

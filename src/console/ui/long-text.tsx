@@ -2,8 +2,10 @@ import { useState } from 'react';
 import { Button } from './button.tsx';
 import { count } from './format.ts';
 
+const MAX_SHOWN_CHARS = 100_000;
+
 /** The start of a text, and a button for the rest. Laying out megabytes unasked would freeze the page. */
-export function LongText({ text, limit }: { text: string; limit: number }) {
+export function LongText({ text, limit = MAX_SHOWN_CHARS }: { text: string; limit?: number }) {
   const [isWhole, setWhole] = useState(false);
   if (text.length <= limit) return text;
   return (

@@ -67,7 +67,9 @@ export default function UsagePage() {
   const days = lastDays(Number(period));
   const daily = useApi<Answer>('/v1/usage', { from: days[0], group_by: 'day' }, { keepPreviousData: true });
   function report({ usage, totals }: Answer) {
-    if (!totals.requests)
+    const hasFeedback = totals.positive_feedback + totals.negative_feedback > 0;
+    // An app that calls its own model has records and feedback, but no requests here.
+    if (!totals.requests && !hasFeedback && !totals.unrecorded_requests)
       return (
         <Panel flush>
           <Empty icon={ChartColumn} title="No model calls in this period">
@@ -75,7 +77,6 @@ export default function UsagePage() {
           </Empty>
         </Panel>
       );
-    const hasFeedback = totals.positive_feedback + totals.negative_feedback > 0;
     const byDay = new Map(usage.map((row) => [row.day, row]));
     const labels = days.map((day) => dayName(new Date(day)));
     const series = (name: string, field: 'cost' | 'cache_share') => [
