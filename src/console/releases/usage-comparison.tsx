@@ -20,13 +20,20 @@ const MEASURES: [string, (totals: UsageTotals) => string][] = [
   ['Cost', ({ cost }) => dollars(cost)],
 ];
 
+/** An app that calls its own model has these without any requests. */
+const FEEDBACK: typeof MEASURES = [
+  ['Positive feedback', ({ positive_feedback }) => count(positive_feedback)],
+  ['Negative feedback', ({ negative_feedback }) => count(negative_feedback)],
+];
+
 function useSide(first: number) {
   const [revision, setRevision] = useState(String(first));
   const { data, error } = useApi<UsagePage>(revision ? '/v1/usage' : undefined, { revision, group_by: 'revision' });
   const column = {
     head: `Revision ${revision}`,
     figure: true,
-    cell: ([, measure]: (typeof MEASURES)[number]) => (data?.totals.requests ? measure(data.totals) : '–'),
+    cell: (row: (typeof MEASURES)[number]) =>
+      data && (data.totals.requests || FEEDBACK.includes(row)) ? row[1](data.totals) : '–',
   };
   return { field: { value: revision, onChange: setRevision }, column, error };
 }
@@ -43,7 +50,7 @@ export function UsageComparison({ first }: { first: [number, number] }) {
       <Table
         label="Usage compared"
         columns={[{ head: 'Last 30 days', cell: ([name]) => name }, before.column, after.column]}
-        rows={MEASURES}
+        rows={[...MEASURES, ...FEEDBACK]}
       />
     </Panel>
   );

@@ -1,5 +1,6 @@
 import { Check, CircleAlert, Copy } from 'lucide-react';
 import { IconButton } from './button.tsx';
+import { LongText } from './long-text.tsx';
 import { useAction } from './use-action.ts';
 
 export function CopyButton({ label, text }: { label: string; text: string }) {
@@ -17,7 +18,7 @@ export function CodeBlock({ label, text }: { label: string; text: string }) {
         <CopyButton label={`Copy: ${label}`} text={text} />
       </figcaption>
       <pre className="well" tabIndex={0}>
-        {text}
+        <LongText text={text} />
       </pre>
     </figure>
   );
