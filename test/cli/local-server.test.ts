@@ -27,7 +27,8 @@ test('the file of an object that stores nothing is removed, and that of a sessio
   await foreword.ok('PUT', '/v1/sessions/open', {});
   expect((await foreword.call('GET', '/v1/sessions/unknown')).status).toBe(404);
   await foreword.kill();
-  const sessions = () => readdirSync(join(foreword.state, 'do/foreword-Session')).filter((name) => /^\w{64}\.sqlite$/.test(name));
+  const sessions = () =>
+    readdirSync(join(foreword.state, 'do/foreword-Session')).filter((name) => /^\w{64}\.sqlite$/.test(name));
   expect(sessions()).toHaveLength(2);
   removeEmptyObjects(foreword.state);
   expect(sessions()).toHaveLength(1);

@@ -84,8 +84,14 @@ test.each([
       await turn(session, 'First');
       // These rows stand in for thousands of turns, so that the next block is the nth.
       const ids = `with recursive ids(id) as (select 2 union all select id + 1 from ids where id < ${n - 1})`;
-      await session.object('query', `${ids} insert into requests (id, root, turn, digest, block) select ids.id, root, '', '', '{}' from ids, requests where requests.id = 1`);
-      await session.object('query', `update documents set body = json_set(body, '$.report', ${n - 1}) where name glob 'last/*'`);
+      await session.object(
+        'query',
+        `${ids} insert into requests (id, root, turn, digest, block) select ids.id, root, '', '', '{}' from ids, requests where requests.id = 1`,
+      );
+      await session.object(
+        'query',
+        `update documents set body = json_set(body, '$.report', ${n - 1}) where name glob 'last/*'`,
+      );
       await session.object('reset');
       await turn(session, 'Another topic');
       return turn(session, 'First', 'Yes?', 'Go on.');

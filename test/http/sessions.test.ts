@@ -42,8 +42,7 @@ test('a session keeps its prefix, its blocks and its Surface line through an edi
 test('a stored prefix and stored wording outlive the release that made them', async () => {
   const { id, path, send } = await chatOn('release');
   await send(exchange(d, 'One'));
-  const rewrite = (from, to) =>
-    fw.object('SESSIONS', `root/${id}`, 'documents', [from, to]);
+  const rewrite = (from, to) => fw.object('SESSIONS', `root/${id}`, 'documents', [from, to]);
   await rewrite('Surface: ', 'Surface: as of old, ');
   await rewrite('"turn.heading.state"', '"turn.retired"');
   await rewrite('Now: {{', 'Time of old: {{');
@@ -274,9 +273,10 @@ test('an idle session is erased but for its surface, and a turn puts that off', 
   expect((await fw.call('GET', path)).status).toBe(200);
   await fw.advance(11 * DAY);
   await fw.object('SESSIONS', `root/${id}`, 'ring');
-  expect(
-    [await fw.object('SESSIONS', `root/${id}`, 'documents'), await fw.object('SESSIONS', `root/${id}`, 'query', 'select * from requests')],
-  ).toEqual([['{"surface":"chat:slack"}'], []]);
+  expect([
+    await fw.object('SESSIONS', `root/${id}`, 'documents'),
+    await fw.object('SESSIONS', `root/${id}`, 'query', 'select * from requests'),
+  ]).toEqual([['{"surface":"chat:slack"}'], []]);
   await expect.poll(ids).not.toContain(id);
   expect((await fw.call('GET', path)).status).toBe(404);
   expect(await fw.call('PUT', path, { surface: 'web' })).toMatchObject({

@@ -10,7 +10,14 @@ import { requireFolder } from '../mirror/folder.ts';
 import { packageRoot } from '../package-root.ts';
 import { readSettings } from '../settings.ts';
 import { print, printJson } from '../terminal.ts';
-import { ADMIN_KEY_FILE, claimStateFolder, removeEmptyObjects, keptKey, SECRET_KEY_FILE, URL_FILE } from './state-folder.ts';
+import {
+  ADMIN_KEY_FILE,
+  claimStateFolder,
+  keptKey,
+  removeEmptyObjects,
+  SECRET_KEY_FILE,
+  URL_FILE,
+} from './state-folder.ts';
 import { stopRequest } from './stop-request.ts';
 import { watchFolder } from './watch.ts';
 import { guardWorkerd } from './workerd-guard.ts';

@@ -1,6 +1,17 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { constants, existsSync, mkdirSync, openSync, readdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  constants,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { codeOf, Failure } from '../failure.ts';
@@ -53,7 +64,8 @@ export function removeEmptyObjects(folder: string): void {
   const names = new Set(existsSync(objects) ? readdirSync(objects, { recursive: true, encoding: 'utf8' }) : []);
   const sizeOf = (name: string) => (names.has(name) ? statSync(join(objects, name)).size : 0);
   for (const name of names) {
-    if (!/[0-9a-f]{64}\.sqlite$/.test(name) || sizeOf(name) > EMPTY_DATABASE_BYTES || sizeOf(`${name}-wal`) > 0) continue;
+    if (!/[0-9a-f]{64}\.sqlite$/.test(name) || sizeOf(name) > EMPTY_DATABASE_BYTES || sizeOf(`${name}-wal`) > 0)
+      continue;
     for (const ending of ['', '-wal', '-shm']) rmSync(join(objects, name + ending), { force: true });
   }
 }
