@@ -22,10 +22,11 @@ export function parseFlatList(text: string): Root | undefined {
     items.push({ start, marker: match[0].length, words: line.slice(match[0].length) });
     start += line.length + 1;
   }
-  // A line break for each character of a marker keeps every offset as it is in the text.
+  // A blank line as long as each marker keeps every offset as it is in the text.
   const paragraphs = items.every(({ words }) => PLAIN.test(words))
     ? items.map(({ words }): Paragraph => ({ type: 'paragraph', children: [{ type: 'text', value: words }] }))
-    : (parseMarkdown(items.map(({ marker, words }) => '\n'.repeat(marker) + words).join('\n')).children as Paragraph[]);
+    : (parseMarkdown(items.map(({ marker, words }) => '\n'.padStart(marker) + words).join('\n'))
+        .children as Paragraph[]);
   const children = items.map(
     (item, index): ListItem => ({
       type: 'listItem',
