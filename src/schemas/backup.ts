@@ -4,7 +4,7 @@ import { pageOf, warningSchema } from './common.ts';
 export const BACKUP_FORMAT = 'foreword-backup-1';
 export const MAX_RESTORE_ROWS = 1000;
 
-const sqlName = z.string().regex(/^[a-z]\w{0,63}$/i, 'This is not the name of a table or a column');
+const sqlName = z.string().regex(/^[A-Za-z]\w{0,63}$/, 'This is not the name of a table or a column');
 const areDistinct = (names: string[]) => new Set(names).size === names.length;
 
 /** A row's values, in the order of its table's columns. */

@@ -1,5 +1,6 @@
 // The caller's side of a call to a Durable Object. `serve-object.ts` is the object's side.
 import { type ErrorCode, ForewordError } from '../../core/errors.ts';
+import { withRoundedNumbers } from './round-numbers.ts';
 import type { ObjectNamespace, RequestId, Runtime } from './runtime.ts';
 
 /** An exception loses its class on the way out of an object, so a `ForewordError` travels as a value. */
@@ -44,7 +45,16 @@ export async function callObject<Stub, Value>(
   name: string,
   call: ObjectCall<Stub, Value>,
 ): Promise<Value> {
-  const result = await retryOnReset(() => call(namespace.getByName(name) as Stub, runtime.requestId()), 1);
+  async function send() {
+    const stub = namespace.getByName(name);
+    try {
+      return await call(stub as Stub, runtime.requestId());
+    } catch (error) {
+      if ((error as Error).name !== 'DataCloneError') throw error;
+      return call(withRoundedNumbers(stub) as Stub, runtime.requestId());
+    }
+  }
+  const result = await retryOnReset(send, 1);
   if ('value' in result) return result.value;
   throw new ForewordError(result.code, result.detail, { retryAfter: result.retryAfter });
 }

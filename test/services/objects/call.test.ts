@@ -48,6 +48,21 @@ describe('a call to an object', () => {
   });
 });
 
+test('a number too large to be exact reaches an object', async () => {
+  const tool = {
+    name: 'count',
+    description: 'Counts.',
+    preload: true,
+    parameters: { type: 'object', maxProperties: 1e30 },
+  };
+  const session = await hosted.open({ catalogue: [tool] });
+  const { text } = await session.call('POST', '/turns', {
+    format: 'openai',
+    request: { messages: [{ role: 'user', content: 'Hi' }] },
+  });
+  expect(text).toContain('"maxProperties":1e+30');
+});
+
 describe('storage that is full', () => {
   const call = (...request) => hosted.foreword.call(...request);
 

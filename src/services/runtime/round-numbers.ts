@@ -1,0 +1,22 @@
+import { isJson } from '../../core/json.ts';
+
+const { isRawJSON } = JSON as unknown as { isRawJSON(value: unknown): boolean };
+
+function rounded(value: unknown): unknown {
+  if (isRawJSON(value)) return Number(JSON.stringify(value));
+  if (Array.isArray(value)) return value.map(rounded);
+  if (!isJson(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, field]) => [name, rounded(field)]));
+}
+
+/**
+ * A request's numbers past 2^53 keep their digits as raw JSON, which cannot be sent to an object. This stub sends each
+ * as the nearest ordinary number, as `JSON.parse` would have read it.
+ */
+export const withRoundedNumbers = (stub: object): unknown =>
+  new Proxy(stub as Record<PropertyKey, (...args: unknown[]) => unknown>, {
+    get:
+      (target, method) =>
+      (...args: unknown[]) =>
+        target[method]?.(...args.map(rounded)),
+  });
