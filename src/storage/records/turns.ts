@@ -45,6 +45,25 @@ const INSERTED = [
 ] as (keyof TurnRow)[];
 const INSERT = `insert or ignore into turns (${INSERTED.join()}) values (${INSERTED.map(() => '?').join()})`;
 
+/**
+ * The index of words also holds a tag for each value that a list filters by, so that a rare value needs no scan and no
+ * index of its own. No word has the mark. Different values may share a tag, so each row is still checked.
+ */
+const tagOf = (field: string, value: string | number) =>
+  `§${field}§${String(value)
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, '')}`;
+
+function tagsOf({ owner, tenant, session, user, revision, model, summary }: NewTurnRow): string[] {
+  const { provider, warnings }: { provider: string | null; warnings: string[] } = JSON.parse(summary);
+  const values = Object.entries({ owner, tenant, session, user, revision, model });
+  return [
+    ...values.flatMap(([field, value]) => (value === null || value === undefined ? [] : tagOf(field, value))),
+    ...(provider && model ? [tagOf('model', `${provider}:${model}`)] : []),
+    ...warnings.map((code) => tagOf('warning', code)),
+  ];
+}
+
 /** Whether a call is stored already, or was erased while it was under way. */
 export function isSettled(
   storage: SqlStorage,
@@ -74,7 +93,8 @@ export function insertTurn(storage: SqlStorage, row: NewTurnRow, words: string):
   };
   while (storage.exec(INSERT, ...INSERTED.map((column) => full[column] ?? null)).rowsWritten === 0)
     full.place += PLACE_STRIDE;
-  storage.exec('insert into turn_terms (rowid, terms) values (?, ?)', full.place, allTermsOf(words).join(' '));
+  const terms = [...allTermsOf(words), ...tagsOf(row)].join(' ');
+  storage.exec('insert into turn_terms (rowid, terms) values (?, ?)', full.place, terms);
 }
 
 export const selectTurn = (db: Db, id: string, step?: number) =>
@@ -108,20 +128,32 @@ function conditionsOf({ score, owners, tenant, session, users, revision, model, 
   );
 }
 
+/** One FTS5 clause for each filter that has tags. A tag cannot end its quotes. */
+function tagClausesOf({ owners, tenant, session, users, revision, model, warning }: RowFilter): string[] {
+  return Object.entries({ owner: owners, tenant, session, user: users, revision, model, warning }).flatMap(
+    ([field, wanted]) => {
+      const tags = [wanted ?? []].flat().flatMap((value) => (value === '' ? [] : `"${tagOf(field, value)}"`));
+      return tags.length > 0 ? `(${tags.join(' OR ')})` : [];
+    },
+  );
+}
+
 /** Newest first. A search walks the index of words in that order, so a common word costs no more than a rare one. */
 export function selectTurns(db: Db, filter: RowFilter, limit: number): TurnRow[] {
-  const { search, from, before } = filter;
+  const { search, score, from, before } = filter;
   const newest = (where: SQL | undefined) => db.select().from(turns).where(where).orderBy(desc(turns.place));
   const conditions = conditionsOf(filter);
-  if (!search)
+  // In lower case, "PayPal" is one word. A term has only letters, marks and digits, so it cannot end its quotes.
+  const terms = allTermsOf(search?.toLowerCase() ?? '').map((term) => `"${term}"`);
+  if (search && terms.length === 0) return [];
+  const clauses = [...terms, ...tagClausesOf(filter)];
+  // Few turns have a score, so its own index is shorter than most tags'.
+  if (clauses.length === 0 || (score && !search))
     return newest(and(gte(turns.place, from), lt(turns.place, before), conditions))
       .limit(limit)
       .all();
-  // In lower case, "PayPal" is one word. A term has only letters, marks and digits, so it cannot end its quotes.
-  const terms = allTermsOf(search.toLowerCase()).map((term) => `"${term}"`);
-  if (terms.length === 0) return [];
   const found = sql`(select turn_terms.rowid from turn_terms cross join ${turns} on ${turns.place} = turn_terms.rowid
-    where turn_terms match ${terms.join(' ')} and turn_terms.rowid >= cast(${from} as integer)
+    where turn_terms match ${clauses.join(' AND ')} and turn_terms.rowid >= cast(${from} as integer)
       and turn_terms.rowid < cast(${before} as integer) and ${conditions}
     order by turn_terms.rowid desc limit ${limit})`;
   return newest(inArray(turns.place, found)).all();
