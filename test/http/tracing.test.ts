@@ -56,6 +56,7 @@ test("a gateway call joins the caller's trace, with the GenAI attributes and no 
     'gen_ai.usage.input_tokens': '100',
     'gen_ai.usage.cache_read.input_tokens': '60',
     'gen_ai.usage.output_tokens': '10',
+    'gen_ai.usage.cost': expect.any(Number),
     'foreword.project': 'shop',
     'foreword.revision': String(revision),
     'foreword.fingerprint': headers.get('x-foreword-fingerprint'),
@@ -78,6 +79,7 @@ test("a hosted turn's model and tool calls are in the trace, though they run in 
   );
   expect(models[1].attributes).toMatchObject({
     'gen_ai.conversation.id': session.id,
+    'session.id': session.id,
     'foreword.cache.extends_previous': true,
   });
   expect(JSON.stringify(collector.requests)).not.toContain('xylophone');

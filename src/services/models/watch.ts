@@ -79,8 +79,9 @@ const usageAttributes = ({ usage, estimated, cost }: NonNullable<Outcome['charge
   'gen_ai.usage.output_tokens': usage.output,
   'gen_ai.usage.cache_read.input_tokens': usage.cached,
   'gen_ai.usage.cache_creation.input_tokens': usage.cacheWritten,
+  // The conventions have no name for the cost. Langfuse reads this one.
+  'gen_ai.usage.cost': cost,
   'foreword.usage.estimated': estimated,
-  'foreword.usage.cost': cost,
   'foreword.cache.hit': estimated ? undefined : usage.cached > 0,
 });
 
@@ -97,6 +98,8 @@ export function watchCall(runtime: Runtime, target: Target, upstream: Upstream, 
       'gen_ai.provider.name': target.provider?.name ?? PROVIDER_NAMES[target.format],
       'gen_ai.request.model': target.id,
       'gen_ai.conversation.id': open?.session,
+      // Langfuse's manual names only this one for grouping traces into sessions.
+      'session.id': open?.session,
       'server.address': hostname,
       'server.port': Number(port) || (protocol === 'https:' ? 443 : 80),
       'foreword.turn': open?.recorder?.id,
