@@ -58,3 +58,14 @@ test('the built client and middleware need no other package, and stay under 10 K
   ]);
   expect(gzipSync(bundle.outputFiles[0].contents).length).toBeLessThan(10_000);
 });
+
+test('a recorded turn is scored by the id in its answer, and a later score replaces the first', async () => {
+  await server.save('project/scored');
+  await server.ok('PUT', '/v1/projects/scored/recording', { days: 1 });
+  const client = createClient({ url: server.url, key: await server.newKey() });
+  const { turn: id } = await client.assemble({ ...turn, select: { project: 'scored' } });
+  expect(await client.feedback(id, { score: 1 })).toEqual({ score: 1 });
+  await client.feedback(id, { score: -1, comment: 'Wrong.' });
+  expect((await server.ok('GET', `/v1/turns/${id}`)).feedback).toEqual({ score: -1, comment: 'Wrong.' });
+  await expect(client.feedback('turn/../keys', { score: 1 })).rejects.toMatchObject({ status: 404 });
+});

@@ -73,6 +73,20 @@ def test_a_hosted_message_is_answered_once_for_each_id(connect: Connect, project
         session.message("Look", files=[{"url": "https://example.com/a.png"}])
 
 
+def test_a_recorded_turn_is_scored_by_the_id_in_its_answer(connect: Connect, admin: Foreword, project: str) -> None:
+    admin.request("PUT", f"/v1/projects/{project}/recording", body={"days": 1})
+    client = connect()
+    hosted = client.session(project, project=project).message("Hello")["turn"]
+    assembled = client.assemble(select={"project": project}, format="openai", request=chat(HELLO))["turn"]
+    assert client.feedback(hosted, -1, comment="Wrong") == {"score": -1, "comment": "Wrong"}
+    client.feedback(assembled, 1)
+    turns = admin.request("GET", "/v1/turns", query={"project": project})["turns"]
+    assert {turn["id"]: turn["feedback"] for turn in turns} == {
+        hosted: {"score": -1, "comment": "Wrong"},
+        assembled: {"score": 1},
+    }
+
+
 @pytest.mark.parametrize("id", ["", ".", ".."])
 def test_an_id_that_would_reach_another_route_is_refused(admin: Foreword, id: str) -> None:
     with pytest.raises(ValueError, match="cannot be a session id"):

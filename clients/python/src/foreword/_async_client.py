@@ -5,13 +5,15 @@ import httpx
 
 from ._operation import run_async
 from ._resolver import Resolver
-from ._session import MODEL_TIMEOUT, SessionOperations, assemble
+from ._session import MODEL_TIMEOUT, SessionOperations, assemble, feedback
 from ._transport import Transport
 from .types import (
     Answer,
     Assembled,
+    Feedback,
     Query,
     Resolution,
+    Score,
     Selection,
     SessionSelection,
     SessionState,
@@ -92,6 +94,9 @@ class AsyncForeword:
 
     async def assemble(self, *, select: Selection | None = None, **turn: Unpack[Turn]) -> Assembled:
         return await run_async(self._http, assemble(self._transport, {"select": select, **turn}))
+
+    async def feedback(self, turn: str, score: Score, *, comment: str | None = None) -> Feedback:
+        return await run_async(self._http, feedback(self._transport, turn, score, comment))
 
     async def request(
         self,

@@ -5,13 +5,15 @@ import httpx
 
 from ._operation import run
 from ._resolver import Resolver
-from ._session import MODEL_TIMEOUT, SessionOperations, assemble
+from ._session import MODEL_TIMEOUT, SessionOperations, assemble, feedback
 from ._transport import Transport
 from .types import (
     Answer,
     Assembled,
+    Feedback,
     Query,
     Resolution,
+    Score,
     Selection,
     SessionSelection,
     SessionState,
@@ -107,6 +109,10 @@ class Foreword:
     def assemble(self, *, select: Selection | None = None, **turn: Unpack[Turn]) -> Assembled:
         """A turn with no session."""
         return run(self._http, assemble(self._transport, {"select": select, **turn}))
+
+    def feedback(self, turn: str, score: Score, *, comment: str | None = None) -> Feedback:
+        """Scores a recorded turn, by the `turn` of its answer. A later score replaces an earlier one."""
+        return run(self._http, feedback(self._transport, turn, score, comment))
 
     def request(
         self,

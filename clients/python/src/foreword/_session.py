@@ -7,7 +7,7 @@ from ._error import ForewordError
 from ._operation import Operation
 from ._resolver import without_none
 from ._transport import Transport, encode
-from .types import Answer, Assembled, SessionState, ToolResult
+from .types import Answer, Assembled, Feedback, Score, SessionState, ToolResult
 
 MODEL_TIMEOUT = 300.0
 """A hosted reply waits for a model, and perhaps for its tools."""
@@ -22,6 +22,11 @@ def _path_segment(name: str, what: str) -> str:
 
 def assemble(transport: Transport, turn: Mapping[str, object]) -> Operation[Assembled]:
     return transport.call("POST", "/v1/assemble", body=without_none(turn), idempotent=True)
+
+
+def feedback(transport: Transport, turn: str, score: Score, comment: str | None) -> Operation[Feedback]:
+    path = f"/v1/turns/{_path_segment(turn, 'turn id')}/feedback"
+    return transport.call("POST", path, body=without_none({"score": score, "comment": comment}), idempotent=True)
 
 
 class SessionOperations:

@@ -6,6 +6,7 @@ from typing import Any, Literal, NotRequired, Required, TypeAlias, TypedDict
 Base: TypeAlias = Literal["assistant", "support", "none"]
 Format: TypeAlias = Literal["openai", "anthropic", "openai-responses", "gemini"]
 Refresh: TypeAlias = Literal["frozen", "when-idle", "every-turn"]
+Score: TypeAlias = Literal[-1, 1]
 Query: TypeAlias = Mapping[str, str | int | float | bool | None]
 
 
@@ -177,6 +178,7 @@ class Assembled(TypedDict):
     request: dict[str, Any]
     headers: dict[str, str]
     report: Report
+    turn: NotRequired[str]
 
 
 class Card(TypedDict):
@@ -212,6 +214,12 @@ class Answer(TypedDict):
     cards: list[Card]
     citations: list[str]
     model: NotRequired[str]
+    turn: NotRequired[str]
     paused: NotRequired[bool]
     approval: NotRequired[Approval]
     warnings: NotRequired[list[ForewordWarning]]
+
+
+class Feedback(TypedDict):
+    score: Score
+    comment: NotRequired[str]
