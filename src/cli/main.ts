@@ -18,9 +18,12 @@ import { addModelCommands } from './commands/models.ts';
 import { addPeopleCommands } from './commands/people.ts';
 import { addPreviewCommand } from './commands/preview.ts';
 import { addProviderCommands } from './commands/providers.ts';
+import { addRecordingCommands } from './commands/recording.ts';
+import { addRerunCommand } from './commands/rerun.ts';
 import { addRunCommands } from './commands/run.ts';
 import { addSignInRuleCommands } from './commands/sign-in-rules.ts';
 import { addTransferCommands } from './commands/transfer.ts';
+import { addTurnCommands } from './commands/turns.ts';
 import { codeOf, EXIT, exitCodeOf, messageOf } from './failure.ts';
 import { version } from './package-root.ts';
 import { warn } from './terminal.ts';
@@ -44,6 +47,7 @@ const GROUPS = {
   'Files:': [addInitCommand, addMirrorCommands, addTransferCommands],
   'Layers:': [addLayerCommands, addPreviewCommand, addHistoryCommands],
   'Releases:': [addEvalCommand, addImpactCommand, addLabelCommands],
+  'Recorded turns:': [addRecordingCommands, addTurnCommands, addRerunCommand],
   'Integrations:': [addMcpCommands, addContextWebhookCommands, addEventWebhookCommands],
   'People:': [addInboxCommands, addPeopleCommands, addMemoryCommands],
 };

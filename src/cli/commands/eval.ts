@@ -1,7 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Client } from '../../client/index.ts';
-import type { Run, RunRequest, Suite, SuiteSummary } from '../../schemas/eval.ts';
-import type { Draft } from '../../schemas/layer.ts';
+import type { Run, RunRequest, SuiteSummary } from '../../schemas/eval.ts';
 import { ablate } from '../ablate.ts';
 import { asName, repeated, wholeNumber } from '../arguments.ts';
 import { type Context, withServer } from '../command.ts';
@@ -9,14 +8,12 @@ import { EXIT, Failure, ignoring } from '../failure.ts';
 import { interruptible } from '../interrupt.ts';
 import { junitOf } from '../junit.ts';
 import { listAll } from '../list-all.ts';
-import { push } from '../mirror/push.ts';
-import { isSuite, suiteNameOf } from '../mirror/suite-file.ts';
 import { projectFor } from '../own-project.ts';
+import { readDraft } from '../read-draft.ts';
 import { cancelRuns, describeRun, runSuite } from '../run-suite.ts';
-import { count, warn, warnAll } from '../terminal.ts';
+import { warn } from '../terminal.ts';
 import { writeWhole } from '../write-file.ts';
 import { readLabel } from './label.ts';
-import { planFolder } from './mirror.ts';
 
 interface EvalOptions {
   seed?: boolean;
@@ -37,19 +34,6 @@ interface EvalOptions {
   case?: string[];
   layer?: string[];
   dryRun?: boolean;
-}
-
-/** The layers that a push of the folder would save, and its suites by name. It is refused where a push would be. */
-async function readDraft(client: Client, root: string, prune?: boolean) {
-  const { files, record, changes } = await planFolder(client, root, prune);
-  if (!files.size) throw new Failure('invalid', `${root} holds no layer and no suite. "foreword pull" fills a folder.`);
-  warnAll((await push(client, changes, record, { note: 'Draft', dryRun: true })).warnings);
-  const changed = changes.filter(({ id }) => !isSuite(id));
-  warn(`The draft changes ${count(changed.length, 'layer')}. Nothing is saved.`);
-  const layers: Draft = Object.fromEntries(changed.map(({ id, file }) => [id, file?.fields ?? null]));
-  const suites = new Map<string, Suite>();
-  for (const [id, { suite }] of files) if (suite) suites.set(suiteNameOf(id), suite);
-  return { layers, suites };
 }
 
 /** Every suite, or with a project, those that can run on it. A team does not list the store's gate, so it is added. */
