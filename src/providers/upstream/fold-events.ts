@@ -10,6 +10,9 @@ function listIn(object: Json, field: string): Json[] {
   return object[field] as Json[];
 }
 
+/** An event's place in a list. Anything but a whole number from 0 counts as the first. */
+const positionOf = (index: unknown) => (Number.isInteger(index) ? Math.max(0, index as number) : 0);
+
 function itemWithIndex(list: Json[], index: unknown): Json {
   const found = list.findLast((item) => item.index === index);
   if (found) return found;
@@ -44,7 +47,7 @@ function addDelta(message: Json, delta: unknown): void {
 
 /** Some servers number no call, or give them all one number, and only a new id tells that another has begun. */
 function addItem(list: Json[], item: Json): void {
-  const open = list.findLast(({ index }) => index === item.index);
+  const open = list.findLast((each) => isJson(each) && each.index === item.index);
   const isNew = !open || (item.id && open.id && item.id !== open.id) || (item.index === undefined && !item.function);
   if (isNew) list.push({});
   addDelta(isNew ? (list.at(-1) as Json) : open, item);
@@ -66,14 +69,14 @@ const openai: Fold = (reply, { choices, ...rest }) => {
 /** The last event holds the whole reply. The others matter when the stream stops before it. */
 const openaiResponses: Fold = (reply, { type, response, item, part, delta, output_index, content_index }) => {
   const output = listIn(reply, 'output');
-  const at = Math.min(Number(output_index) || 0, output.length);
-  const open = output[at];
+  const at = Math.min(positionOf(output_index), output.length);
+  const open = isJson(output[at]) ? output[at] : undefined;
   if (isJson(response))
     assign(reply, { ...response, output: objectsIn(response.output).length ? response.output : output });
   else if (isJson(item)) output[at] = item;
   else if (open && type === 'response.content_part.added') listIn(open, 'content').push(asJson(part));
   else if (open && type === 'response.output_text.delta')
-    append(objectsIn(open.content)[Number(content_index) || 0], 'text', delta);
+    append(objectsIn(open.content)[positionOf(content_index)], 'text', delta);
   else if (type === 'response.function_call_arguments.delta') append(open, 'arguments', delta);
   return delta !== undefined;
 };
@@ -82,7 +85,7 @@ const anthropic: Fold = (reply, { type, message, content_block, delta, usage, in
   if (type === 'message_start') assign(reply, message);
   if (type === 'message_delta') assign(reply, { ...asJson(delta), usage: assign({ ...asJson(reply.usage) }, usage) });
   if (type === 'content_block_start') listIn(reply, 'content').push(asJson(content_block));
-  const block = objectsIn(reply.content)[Number(index)];
+  const block = objectsIn(reply.content)[positionOf(index)];
   if (block && type === 'content_block_stop' && typeof block.input === 'string')
     block.input = tryJson(block.input || '{}') ?? block.input;
   if (!block || type !== 'content_block_delta') return false;

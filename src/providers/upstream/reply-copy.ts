@@ -40,6 +40,16 @@ export class ReplyCopy {
   }
 
   push(chunk: string): void {
+    try {
+      this.#read(chunk);
+    } catch (error) {
+      // JSON may be nested more deeply than the stack allows, and the caller must still get its reply.
+      if (!(error instanceof RangeError)) throw error;
+      Object.assign(this.#copy, { reply: null, isCut: true });
+    }
+  }
+
+  #read(chunk: string): void {
     const copy = this.#copy;
     if (!this.#isEventStream) copy.firstOutputAt ??= this.#now();
     for (const { text, closes } of (!copy.isCut && this.#framer?.push(chunk)) || []) {

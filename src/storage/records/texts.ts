@@ -8,6 +8,8 @@ import { slicesOf } from '../../core/slices.ts';
 const BOUNDARY = ',{"';
 /** A shorter piece would cost more in rows than it can save. */
 const MIN_PIECE_CHARS = 300;
+/** The characters before a boundary that decide whether it is an anchor, as one in sixteen is. */
+const ANCHOR_CHARS = 64;
 /** A row holds 2 MB, and a UTF-16 unit takes at most three bytes. */
 const MAX_PIECE_CHARS = 500_000;
 const DIGEST_CHARS = 22;
@@ -24,10 +26,26 @@ interface Piece {
 const digestOf = (kind: string, body: string) =>
   startSha256().update(kind).update(body).digest('base64url').slice(0, DIGEST_CHARS);
 
+/**
+ * Whether a piece ends at this boundary however short it is. Without such places, short messages would all be cut
+ * differently once the first of them has been trimmed.
+ */
+function isAnchor(text: string, at: number): boolean {
+  let hash = 0;
+  for (let back = Math.max(0, at - ANCHOR_CHARS); back < at; back++)
+    hash = Math.imul(hash ^ text.charCodeAt(back), 0x9e3779b1);
+  return hash >>> 28 === 0;
+}
+
+function endOfPiece(text: string, start: number): number {
+  for (let at = text.indexOf(BOUNDARY, start + 1); at >= 0; at = text.indexOf(BOUNDARY, at + 1))
+    if (at - start >= MIN_PIECE_CHARS || isAnchor(text, at)) return at;
+  return text.length;
+}
+
 function* cut(text: string): Generator<string> {
   for (let start = 0; start < text.length; ) {
-    const found = text.indexOf(BOUNDARY, start + MIN_PIECE_CHARS);
-    const end = found < 0 ? text.length : found;
+    const end = endOfPiece(text, start);
     yield* slicesOf(text.slice(start, end), MAX_PIECE_CHARS);
     start = end;
   }
