@@ -51,7 +51,7 @@ test('turns are scored, and found by every filter', async () => {
   };
   const flags = Object.entries(filters).flatMap(([name, value]) => [`--${name}`, String(value)]);
   expect(await here.ok('turns', ...SHOP, ...flags)).toMatch(
-    new RegExp(`^${id}\n.*session k, user ada\n  Said: Where is my kettle.\n.*In Oslo.\n.*negative, "It is lost"\n$`),
+    new RegExp(`^${id}\n.*session k, user ada.*\n  Said: Where is my kettle.\n.*In Oslo.\n.*negative, "It is lost"\n$`),
   );
   expect(await here.json('turns', ...SHOP, '--search', 'kettle', '-n', '1')).toMatchObject({
     turns: [{ answer: 'In Bergen.' }],
