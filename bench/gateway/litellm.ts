@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const VERSION = '1.114.1';
+const VERSION = '1.108.22';
 
 function install(): string {
   const folder = join(tmpdir(), 'foreword-peers', `litellm@${VERSION}`);

@@ -69,7 +69,11 @@ test('an event of 8 Mi characters reaches a chat key, and one that is a read of 
 test('an isolate holds 24 MiB of bodies, with 16 bytes for each value of a large one, and not a byte more', async () => {
   // It holds seven values.
   const request = JSON.stringify({ model: 'gpt-4o', messages: [{ role: 'user', content: 'Hi' }], n: 1 });
-  const send = (bytes) => gateway.foreword.call('POST', '/openai/v1/chat/completions', request.padEnd(bytes));
+  // One key may not take it all.
+  const send = async (bytes) =>
+    gateway.foreword.call('POST', '/openai/v1/chat/completions', request.padEnd(bytes), {
+      key: await gateway.foreword.newKey({}),
+    });
   const answer = gate();
   gateway.model.always({ wait: answer.opened });
   const held = [];

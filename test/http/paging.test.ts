@@ -35,7 +35,7 @@ test('the OpenAPI document shows the cursor of each list', () => {
 
 test.each(LISTS)('%s refuses a malformed cursor by name, and takes an empty one for the first page', async (path) => {
   for (const cursor of MALFORMED) expectRefusal(await fw.call('GET', `${path}?cursor=${cursor}`));
-  expect((await fw.call('GET', `${path}?cursor=`)).status).toBe(200);
+  expect((await fw.call('GET', `${path}?cursor=${path === '/v1/turns' ? '&project=p' : ''}`)).status).toBe(200);
 });
 
 test('impact refuses a malformed cursor by name', async () => {

@@ -46,7 +46,7 @@ test("an operator takes over its own projects' conversations, and edits nothing"
       );
   }
   expect(
-    (await writesOpenTo(key)).filter((route) => !/\/(pause|replies|approvals\/x|users\/x.*)$/.test(route)),
+    (await writesOpenTo(key)).filter((route) => !/\/(pause|replies|feedback|approvals\/x|users\/x.*)$/.test(route)),
   ).toEqual([]);
   expect(await statusOf(key, 'GET /v1/layers')).toBe(403);
 });

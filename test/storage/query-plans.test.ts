@@ -6,7 +6,9 @@ afterAll(() => fw.stop());
 
 /** Every label, provider and model entry is part of the head, and there are at most 500, 50 and 200. */
 const HARMLESS =
-  /VIRTUAL TABLE|CONSTANT ROW|^SCAN (labels|project_labels|memory_retention|providers|models|picked|\(subquery)/;
+  /VIRTUAL TABLE|CONSTANT ROW|^SCAN (labels|project_labels|memory_retention|recording|providers|models|picked|\(subquery)/;
+/** What a snapshot's statement works out on its way: a few rows for each layer of one chain. */
+const WORKINGS = /^SCAN (selected|head|pins|sides|locales|ids|named|types|found)$/;
 
 test('no save, resolve, open, turn or list scans a table', async () => {
   const key = await fw.newKey({ role: 'editor' });
@@ -35,7 +37,8 @@ test('no save, resolve, open, turn or list scans a table', async () => {
   for (const statement of statements) {
     const plan = await fw.d1(`explain query plan ${statement.replaceAll('?', "'1'")}`);
     for (const { detail } of plan)
-      if (/^SCAN /.test(detail) && !HARMLESS.test(detail)) scans.push(`${detail} in ${statement}`);
+      if (/^SCAN /.test(detail) && !HARMLESS.test(detail) && !WORKINGS.test(detail))
+        scans.push(`${detail} in ${statement}`);
   }
   expect(scans).toEqual([]);
 });

@@ -186,6 +186,7 @@ export function waitForAnswer(conversation: Conversation, awaited: AwaitedReply,
   const waiter: Waiter = {
     message: awaited.message,
     onDraft,
+    fail: reject,
     check() {
       if (conversation.signal.aborted) return reject(conversation.signal.reason);
       const result = awaited.result();

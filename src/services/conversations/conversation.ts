@@ -20,6 +20,7 @@ export interface Waiter {
   onDraft?(text: string): void;
   /** Checks whether the answer has been stored. */
   check(): void;
+  fail(error: ForewordError): void;
 }
 
 /** One hosted conversation, inside its session's object. Once the session is erased, every query throws. */

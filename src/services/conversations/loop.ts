@@ -1,3 +1,4 @@
+import { asStorageFull } from '../../storage/full.ts';
 import { withRequestId } from '../runtime/serve-object.ts';
 import { resumeApproval } from './approvals/resume.ts';
 import { outcomeDueAt } from './approvals/status.ts';
@@ -72,6 +73,9 @@ export function runLoop(conversation: Conversation): Promise<void> {
   conversation.loop ??= withRequestId(undefined, () => runJobs(conversation)).catch(async (error) => {
     conversation.loop = undefined;
     if (conversation.signal.aborted) return;
+    // Their messages are stored, and are answered once there is room, which may take longer than anyone waits.
+    const full = asStorageFull(error);
+    if (full) for (const waiter of conversation.waiters) waiter.fail(full);
     await conversation.wakeAt(conversation.runtime.now() + WATCHDOG_MS);
     throw error;
   });

@@ -1,6 +1,6 @@
 import type { Trace } from '../../core/turn/trace.ts';
 import type { TurnBlock } from '../../core/turn/types.ts';
-import { toPage } from '../database.ts';
+import { readObjectPage } from '../long-page.ts';
 import type { SessionDatabase } from './database.ts';
 import { deleteDocuments, documentNames, readDocument, writeDocument } from './documents.ts';
 
@@ -8,6 +8,8 @@ const MAX_REPORTS = 1000;
 const DROPPED_AT_ONCE = 50;
 const MAX_CONVERSATIONS = 64;
 const LAST = 'last/';
+
+type ReportRow = { id: number; report: string; usage: string | null };
 
 export interface LastRequest {
   root: string;
@@ -82,15 +84,17 @@ export class RequestStore {
   /** Newest first, from just before the report `before`. */
   page<Report>(limit: number, before = Number.MAX_SAFE_INTEGER) {
     const select = 'select id, report, usage from requests where id > ? and id < ? order by id desc limit ?';
-    const rows = this.#database.sql
-      .exec<{ id: number; report: string; usage: string | null }>(select, this.#discarded, before, limit + 1)
-      .toArray();
-    const { items, next_cursor } = toPage(rows, limit, ({ id }) => id);
-    return {
-      reports: items.map(({ report: json, usage }): Report => {
+    const { items, next_cursor } = readObjectPage<ReportRow, Report>(
+      limit,
+      (last, count) => this.#database.sql.exec<ReportRow>(select, this.#discarded, last?.id ?? before, count).toArray(),
+      ({ id }) => id,
+      ({ report: json, usage }) => {
         const { blockDigest: _, ...report } = JSON.parse(json);
         return { ...report, ...(usage && { usage: JSON.parse(usage) }) };
-      }),
+      },
+    );
+    return {
+      reports: items,
       next_cursor,
       discarded: this.#discarded,
     };

@@ -105,14 +105,14 @@ describe('storage that is full', () => {
     expect((await session.read('/reports')).reports).toHaveLength(2);
   });
 
-  test('refuses a message, and answers it once when it is sent again', async () => {
+  test.each(['inbox', 'transcript'])('refuses a message for a full %s, and answers it once later', async (table) => {
     const session = await hosted.open();
     hosted.model.always('Yes.');
     await session.say('one');
     await expectRefusedThenTaken(
       (sql) => session.object('query', sql),
       () => session.say('two', 'id'),
-      'inbox',
+      table,
     );
     expect(await session.texts()).toEqual(['one', 'Yes.', 'two', 'Yes.']);
   });

@@ -44,7 +44,7 @@ test.each(['set', 'forget'])('a read that was under way does not undo a %s', asy
   const slow = get();
   world.read = async () => 'second';
   if (write === 'set') cache.set(runtime, 'name', 'second');
-  else cache.forget('name');
+  else cache.forget(runtime, 'name');
   await slow;
   expect(await get()).toBe('second');
 });

@@ -40,6 +40,9 @@ it.each(FORMATS)("counts the provider's own tokens in the %s format, streamed or
       cost: expect.closeTo((800 * prices.input + 1200 * prices.cacheRead + 100 * prices.output) / 1e6, 8),
       unpriced_requests: 0,
       estimated_requests: 0,
+      positive_feedback: 0,
+      negative_feedback: 0,
+      unrecorded_requests: 0,
     },
   ]);
 });
