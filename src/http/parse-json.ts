@@ -4,18 +4,25 @@ import { ForewordError } from '../core/errors.ts';
 const codeOf = (sign: string) => sign.charCodeAt(0);
 const [QUOTE, BACKSLASH, COMMA, LIST, OBJECT, LIST_END, OBJECT_END] = [...'"\\,[{]}'].map(codeOf);
 
+/** Most of a request is inside strings, and `indexOf` crosses one far faster than a loop does. */
+function endOfString(text: string, start: number): number {
+  for (let end = text.indexOf('"', start + 1); end >= 0; end = text.indexOf('"', end + 1)) {
+    let before = end - 1;
+    while (text.charCodeAt(before) === BACKSLASH) before--;
+    if ((end - before) % 2 === 1) return end;
+  }
+  return text.length;
+}
+
 /**
  * How many values a JSON text holds, an empty list or object counting twice, and how deeply they nest. Nothing is built,
  * so the limits can be checked before a hostile text has taken any memory.
  */
 export function measureJson(text: string): { values: number; depth: number } {
   let [values, depth, open] = [1, 0, 0];
-  let isQuoted = false;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    if (code === BACKSLASH) at++;
-    else if (code === QUOTE) isQuoted = !isQuoted;
-    else if (isQuoted) continue;
+    if (code === QUOTE) at = endOfString(text, at);
     else if (code === COMMA) values++;
     else if (code === LIST_END || code === OBJECT_END) open--;
     else if (code === LIST || code === OBJECT) {

@@ -138,6 +138,25 @@ describe('a gateway call', () => {
     },
   );
 
+  test('has the report that the same request gets when it is counted at once', async () => {
+    const tools = [
+      { type: 'function', function: { name: 'track', description: 'Finds a parcel', parameters: { type: 'object' } } },
+    ];
+    const messages = ['One', 'Two', 'And three, at some length'].map((content, at) => ({
+      role: at % 2 ? 'assistant' : 'user',
+      content,
+    }));
+    const { report, request } = await read(await send(project, '', { fields: { messages, tools } }));
+    const counted = await ok('POST', '/v1/assemble', {
+      format: 'openai',
+      request: { model: 'gpt-4o', messages, tools },
+      select: { project },
+    });
+    const { created_at: _, target: __, ...rest } = report;
+    expect(counted.report).toMatchObject(rest);
+    expect(request.prompt_cache_key).toBe(counted.request.prompt_cache_key);
+  });
+
   test('keeps no credential', async () => {
     const key = await hosted.foreword.newKey({});
     hosted.model.script(`Your key is ${PROVIDER_KEYS.openai}`);

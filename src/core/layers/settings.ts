@@ -28,6 +28,7 @@ export function seedFor(base: Base, seed: Seed): Seed {
   const own = Object.entries(seed).flatMap(([name, text]) =>
     name.startsWith(start) ? [[name.slice(start.length), text] as const] : [],
   );
+  if (own.length === 0) return seed;
   const isReplaced = (name: string) => own.some(([replaced]) => name.startsWith(`${replaced}.`));
   return Object.fromEntries([...Object.entries(seed).filter(([name]) => !isReplaced(name)), ...own]);
 }

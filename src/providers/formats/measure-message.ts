@@ -114,3 +114,12 @@ export function measureText(text: string, digest: string, tokenizer: Tokenizer):
   sizes.set(digest, measured);
   return measured;
 }
+
+/** The most tokens that a value can have, since no token is shorter than a byte. It neither hashes nor counts. */
+export function boundOf(value: Json, { isTool = false } = {}): Measured {
+  const texts: (string | null)[] = [];
+  if (isTool) texts.push(JSON.stringify(value));
+  else collectText(value, '', false, texts);
+  const tokens = MESSAGE_TOKENS + sum(texts, (text) => (text === null ? MEDIA_TOKENS : 0));
+  return { digest: '', tokens: tokens + Buffer.byteLength(texts.join('')), chars: 0 };
+}

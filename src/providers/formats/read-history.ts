@@ -8,7 +8,7 @@ import type { Tokenizer } from '../../core/types.ts';
 import type { Contents, FormatAdapter, MessageFacts, SystemSource, TextEdit } from './adapter.ts';
 import { editText, extractBlock } from './content.ts';
 import { refuse } from './fields.ts';
-import { measureMessage } from './measure-message.ts';
+import { boundOf, measureMessage } from './measure-message.ts';
 import { escapeDescriptions } from './read-tools.ts';
 
 const MAX_MESSAGES = 50_000;
@@ -42,6 +42,8 @@ export interface HistoryOptions {
   mayBeIssued(digest: string): boolean;
   /** The last user message carries on the current turn and opens none. */
   continues?: boolean;
+  /** Gives the tools, and each message but the first, an upper bound for a size and no digest. */
+  boundsOnly?: boolean;
 }
 
 interface Entry {
@@ -62,14 +64,14 @@ function check(message: Json, field: string, { content }: FormatAdapter, { role 
 }
 
 /** Gives each message that opens a turn the hash of the history through it. */
-function nameTurns(entries: Entry[], { hidden }: Contents, continues: boolean): void {
+function nameTurns(entries: Entry[], { hidden }: Contents, { continues, boundsOnly }: HistoryOptions): void {
   const last = entries.findLastIndex(({ role }) => role === 'user');
   const isNew = !entries.slice(last + 1).some(({ role }) => role === 'model');
   let history = hidden?.after ?? '';
   for (const [position, { role, outline }] of entries.entries()) {
     history += outline.digest;
     if (role !== 'user' || (continues && position === last)) continue;
-    history = digestOf(history);
+    if (!boundsOnly) history = digestOf(history);
     if (!hidden || (position === last && isNew)) outline.turn = history;
   }
 }
@@ -137,7 +139,8 @@ export function readHistory(
       message = withField(message, shape.field, editText(message[shape.field], shape, plain));
     }
     for (const { id, name } of facts.calls ?? []) calls.set(id, { name, position });
-    const { digest, tokens, chars } = measureMessage(message, shape, tokenizer);
+    const { digest, tokens, chars } =
+      options.boundsOnly && position > 0 ? boundOf(message) : measureMessage(message, shape, tokenizer);
     const outline: MessageOutline = { digest, tokens, chars, index };
     if (stripped !== given) outline.carried = carried;
     if (facts.signed) outline.signed = true;
@@ -148,7 +151,7 @@ export function readHistory(
     const [previous, next] = [entries[place.before - 1], entries[place.before]];
     place.refused = !adapter.takesLateSystem(model, message, previous?.message, next?.message);
   }
-  nameTurns(entries, contents, Boolean(options.continues));
+  nameTurns(entries, contents, options);
   markStarts(entries);
   return {
     messages: entries.map(({ message }) => message),

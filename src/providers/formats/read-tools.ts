@@ -7,7 +7,7 @@ import type { ToolOutline } from '../../core/turn/types.ts';
 import type { Tokenizer } from '../../core/types.ts';
 import type { FormatAdapter } from './adapter.ts';
 import { refuse } from './fields.ts';
-import { CACHE_MARKS, measureText } from './measure-message.ts';
+import { boundOf, CACHE_MARKS, measureText } from './measure-message.ts';
 
 const MAX_TOOLS = 4000;
 const MAX_NAME_CHARS = 128;
@@ -24,12 +24,13 @@ function nameOf(tool: Json, adapter: FormatAdapter): string {
 }
 
 /** The caller's tools as they are to be sent, and their outlines, in the same order. */
-export function readTools(given: Json[], adapter: FormatAdapter, tokenizer: Tokenizer) {
+export function readTools(given: Json[], adapter: FormatAdapter, tokenizer: Tokenizer, boundsOnly = false) {
   if (given.length > MAX_TOOLS) {
     throw new ForewordError('too_large', `request.tools: Send at most ${MAX_TOOLS} tools.`);
   }
   const tools = given.map(escapeDescriptions);
   const outlines = tools.map((tool, at): ToolOutline => {
+    if (boundsOnly) return { name: nameOf(tool, adapter), definition: '', ...boundOf(tool, { isTool: true }) };
     const text = JSON.stringify(without(tool, ...CACHE_MARKS));
     const definition = definitionDigest(adapter.definitionOf(asJson(given[at])));
     return { name: nameOf(tool, adapter), definition, ...measureText(text, digestOf(text), tokenizer) };

@@ -51,7 +51,7 @@ export function readRequest(format: Format, request: Json, options: ReadOptions,
   const model = modelOf(request, options.model);
   const contents = adapter.read(request, model ?? '');
   const history = readHistory(contents, adapter, model ?? '', options, tokenizer);
-  const { tools, outlines, escaped } = readTools(contents.tools, adapter, tokenizer);
+  const { tools, outlines, escaped } = readTools(contents.tools, adapter, tokenizer, options.boundsOnly);
   // Chat Completions' older way to declare tools.
   const { functions } = escapeDescriptions({ functions: request.functions });
   if (functions !== request.functions) escaped.push('functions');

@@ -24,11 +24,11 @@ export function accountFor(runtime: Runtime, call: ModelCall, job: Endpoint['job
   if (job === 'count') return undefined;
   // The function lives as long as the reply, so it must not hold on to the body.
   const { project, tenant, turn, streams } = outbound;
-  const input = turn?.tokens ?? Math.ceil((outbound.body?.length ?? 0) / CHARS_PER_TOKEN);
+  const byLength = Math.ceil((outbound.body?.length ?? 0) / CHARS_PER_TOKEN);
   return ({ usage, complete, failed, events, chars }: Seen) => {
     const isFinal = usage && (complete || failed);
     const output = streams ? events : Math.ceil(chars / CHARS_PER_TOKEN);
-    const estimate = isFinal ? undefined : { input, output: job === 'embed' ? 0 : output };
+    const estimate = isFinal ? undefined : { input: turn?.tokens() ?? byLength, output: job === 'embed' ? 0 : output };
     runtime.defer('usage', call.charge({ project, tenant, revision: turn?.revision, reported: usage, estimate }));
     if (isFinal && turn?.session) runtime.defer('turn_usage', addToReport(runtime, turn.session, turn.id, usage));
   };

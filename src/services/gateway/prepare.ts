@@ -6,13 +6,14 @@ import { type Concealer, createConcealer, refuseEchoOptions } from '../../provid
 import type { Endpoint } from '../../providers/upstream/endpoints.ts';
 import { ANTHROPIC_VERSION } from '../../providers/upstream/providers.ts';
 import type { ReplyCopy } from '../../providers/upstream/reply-copy.ts';
-import { turnSchema } from '../../schemas/turn.ts';
+import { type Report, turnSchema } from '../../schemas/turn.ts';
 import type { ModelCall } from '../models/call.ts';
 import { recordIdOf, startRecord } from '../recording/record.ts';
 import { parse } from '../runtime/parse.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { ownerOf, type SessionRef } from '../sessions/ref.ts';
 import { sessionTurn } from '../turns/in-session.ts';
+import type { Assembled } from '../turns/steps.ts';
 import { assembleTurn } from '../turns/without-session.ts';
 import { type GatewayRequest, readHeaders } from './read.ts';
 import { routeTo, type Selected } from './select.ts';
@@ -32,7 +33,7 @@ export interface Outbound {
   concealer?: Concealer;
   project?: string;
   tenant?: string;
-  turn?: { id: number; revision: number; fingerprint: string; tokens: number; session?: SessionRef };
+  turn?: { id: number; revision: number; fingerprint: string; tokens(): number; session?: SessionRef };
   /** Gets the provider's reply, for the call's record or span. */
   copy?: ReplyCopy;
   /** The id of its record. */
@@ -85,9 +86,10 @@ export async function prepare(
   };
   const assembled = await (session
     ? sessionTurn(runtime, session, turn, { ...options, open: { selection } })
-    : assembleTurn(runtime, selection, turn, options));
-  const { report } = assembled;
-  const { id, revision, fingerprint, tokens } = report;
+    : assembleTurn(runtime, selection, turn, { ...options, countsLater: true }));
+  const { report, count } = assembled;
+  const { id, revision, fingerprint } = report;
+  const tokens = tokensFrom(report, count);
   const written = writeBody(
     runtime,
     request,
@@ -117,6 +119,9 @@ export async function prepare(
     turn: { id, revision, fingerprint, tokens, session },
   };
 }
+
+/** A function of its own, since one made inside `prepare` would keep the whole request for as long as the reply lasts. */
+const tokensFrom = (report: Report, count: Assembled['count']) => () => (count?.().report ?? report).tokens;
 
 /** A background response goes on after its call has ended, and its tokens are never reported to Foreword. */
 function checkBackground({ principal, endpoint }: GatewayRequest, { background, stream }: Json): Warning[] {

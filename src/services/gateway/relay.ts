@@ -61,6 +61,8 @@ async function pass(runtime: Runtime, request: GatewayRequest, call: Call, outbo
     throw new ForewordError('upstream_failed', `The provider answered ${response.status}.`);
   }
 
+  // A stream may last long, and the request is kept until it has been counted.
+  if (streams && turn) runtime.defer('count', scheduler.wait(1).then(turn.tokens));
   // A concealer holds on to the body's text for as long as the reply lasts.
   const release = concealer && request.keepBody();
   function onEnd(seen: Seen): void {

@@ -110,7 +110,8 @@ async function holderOf(runtime: Runtime, { session, via, selection = {} }: Orig
 }
 
 function errorOf({ error, isCut, complete, status }: Exchange): string | undefined {
-  if (isCut) return `The reply is longer than ${MAX_COPY_CHARS} characters, so only its start was recorded.`;
+  if (isCut)
+    return `The reply is longer than ${MAX_COPY_CHARS} characters, or nested too deeply, so only its start was recorded.`;
   if (error || (status ?? 0) >= 400) return error?.message ?? `The provider answered ${status}.`;
   return complete ? undefined : 'The reply was stopped, or broke off, before its end.';
 }
@@ -131,14 +132,13 @@ const NOT_SENT = { provider: null, status: null, usage: null, first_token_ms: nu
 
 /** All of a record that is known before the reply. It keeps no reference to the parsed request. */
 function draftOf(id: string, { source, payer, owner, session }: Origin, { report, from, settings }: Assembled) {
-  const { outline, additions, untrustedTools, remembered = [] } = from;
-  const turns = outline.messages.flatMap(({ turn }) => turn ?? []);
+  const { additions, untrustedTools, remembered = [] } = from;
   const { classify: _, ...context } = from.context;
   const recall = [...(context.recall ?? []), ...remembered];
   const { project = '', format, model, target } = report;
   const { text, sections, end, tools } = additions;
   return {
-    ...{ id, owner, session: session?.id, model, history: turns.at(-1), earlierHistory: turns.at(-2) },
+    ...{ id, owner, session: session?.id, model },
     startedAt: Date.parse(report.created_at),
     summary: { source, project, format, payer, target: target ?? model ?? 'unknown', ...NOT_SENT },
     prompt: { text, sections, end, ownTools: tools?.map(({ name }) => name) ?? [], settings },
@@ -154,21 +154,29 @@ export function startRecord(runtime: Runtime, id: string, origin: Origin, assemb
   if (recording && !hold) runtime.defer('record', countLost(runtime, draft, 'too_large'));
   if (!hold) return undefined;
   const { shard } = parseRecordId(id) as RecordId;
+  const { count } = assembled;
+  const given = { report: assembled.report, outline: assembled.from.outline };
 
   const store = async (request: string, outcome: Partial<NewRecord['summary']>, reply: unknown) => {
+    // The caller's reply goes first.
+    if (origin.source !== 'hosted') await scheduler.wait(1);
     const known = await holderOf(runtime, origin, shard, draft.startedAt).catch(() =>
       countLost(runtime, draft, 'storage'),
     );
     if (!known) return;
     const { user: _, ...selection } = known.selection;
+    const { report, outline } = count?.() ?? given;
+    const turns = outline.messages.flatMap(({ turn }) => turn ?? []);
     await send(runtime, shard, recording, {
       ...draft,
       holder: known.holder,
       user: origin.user ?? known.user,
+      history: turns.at(-1),
+      earlierHistory: turns.at(-2),
       request,
       summary: { ...draft.summary, ...outcome },
       prompt: { ...draft.prompt, selection },
-      details: { ...draft.details, reply },
+      details: { ...draft.details, report, reply },
     });
   };
   const finishWith = (...args: Parameters<typeof store>) =>

@@ -44,6 +44,8 @@ export interface Assembled extends WrittenRequest {
   /** What the config added to the request. */
   settings: ModelSettings;
   report: Report;
+  /** Where the counting was put off, `report` and `from.outline` hold upper bounds, and this gives the true ones. */
+  count?(): { report: Report; outline: Outline };
   /** What it was made from, for its record. */
   from: {
     outline: Outline;
@@ -57,7 +59,7 @@ export interface Assembled extends WrittenRequest {
 export function readTurn(
   turn: Turn,
   options: AssembleOptions,
-  issued: Pick<ReadOptions, 'mayBeIssued' | 'splitPrefix'>,
+  issued: Pick<ReadOptions, 'mayBeIssued' | 'splitPrefix' | 'boundsOnly'>,
   tokenizer: Tokenizer,
 ) {
   if (turn.context && JSON.stringify(turn.context).length > LIMITS.bodyBytes) {
