@@ -29,6 +29,20 @@ export const OWNED_SCOPES = ['tenant', 'bot', 'chat', 'agent'] as const;
 /** Scopes whose layers ignore labels, so that a save is served at once. */
 export const UNPINNED_SCOPES = ['tenant', 'chat'] as const;
 
+/** The fields of a selection that decide which layer versions it gets. */
+export const CHAIN_FIELDS = [
+  'project',
+  'tenant',
+  'locale',
+  'surface',
+  'bot',
+  'chat',
+  'agent',
+  'cards',
+  'label',
+  'revision',
+] as const;
+
 export const SURFACE_KINDS = ['cli', 'desktop', 'web', 'server', 'chat', 'background', 'worker', 'unknown'] as const;
 export const PLATFORMS = ['telegram', 'slack', 'discord', 'whatsapp'] as const;
 export const FORMATS = ['openai', 'anthropic', 'openai-responses', 'gemini'] as const;

@@ -1,8 +1,10 @@
 // Guesses what a request selects before its key is known, so that one trip to D1 can read both. A wrong guess costs
 // only another trip, so nothing here refuses anything.
+import { CHAIN_FIELDS } from '../core/constants.ts';
 import type { Selection } from '../core/types.ts';
 import { selectionSchema } from '../schemas/selection.ts';
 import type { RequestNotes } from '../services/runtime/runtime.ts';
+import { releaseRoom, takeRoom } from './body-room.ts';
 import type { AppContext } from './route.ts';
 
 type Wanted = Awaited<ReturnType<NonNullable<RequestNotes['wants']>>>;
@@ -10,28 +12,29 @@ export type Wants = (c: AppContext) => Wanted | Promise<Wanted>;
 
 /** The key has not been checked yet, so no longer body is read for it. */
 const MAX_PEEKED_BYTES = 256 * 1024;
-const FIELDS = [
-  'project',
-  'tenant',
-  'locale',
-  'surface',
-  'bot',
-  'chat',
-  'agent',
-  'cards',
-  'label',
-  'revision',
-] as const;
+/** A key's check waits for this, and is given up if it takes long. So a slow upload must not hold it back. */
+const PEEK_MS = 50;
+const UNCHECKED = { name: 'unchecked', hasKey: false };
 
 function selectionIn(given: unknown): Selection {
   const fields: Record<string, unknown> = Object(given);
-  return Object.fromEntries(FIELDS.map((name) => [name, selectionSchema.shape[name].safeParse(fields[name]).data]));
+  return Object.fromEntries(
+    CHAIN_FIELDS.map((name) => [name, selectionSchema.shape[name].safeParse(fields[name]).data]),
+  );
 }
 
-async function peekAtBody({ req: { raw } }: AppContext): Promise<{ select?: unknown } | undefined> {
-  const isShort = Number(raw.headers.get('content-length') ?? Number.NaN) <= MAX_PEEKED_BYTES;
-  if (!isShort || raw.bodyUsed) return undefined;
-  return (raw.clone().json() as Promise<object>).catch(() => undefined);
+async function peekAtBody({ req: { raw }, env }: AppContext): Promise<{ select?: unknown } | undefined> {
+  const bytes = Number(raw.headers.get('content-length') ?? Number.NaN);
+  if (!(bytes <= MAX_PEEKED_BYTES) || raw.bodyUsed) return undefined;
+  try {
+    takeRoom(raw, { sender: UNCHECKED, bytes, until: env.now() + PEEK_MS }, env.now());
+    const reading = raw.clone().json<object>();
+    return await Promise.race([reading, scheduler.wait(PEEK_MS).then(() => undefined)]);
+  } catch {
+    return undefined;
+  } finally {
+    releaseRoom(raw);
+  }
 }
 
 const sessionIn = (c: AppContext) => ({ id: c.req.param('id') ?? '', owner: c.req.query('owner') });
@@ -60,7 +63,7 @@ export const wantsHeaders: Wants = (c) => {
   } catch {
     select = undefined;
   }
-  const single = FIELDS.flatMap((name) =>
+  const single = CHAIN_FIELDS.flatMap((name) =>
     headers.get(`x-foreword-${name}`) ? [[name, headers.get(`x-foreword-${name}`)]] : [],
   );
   const id =

@@ -1,7 +1,9 @@
 // All that a request may need from D1, in one trip. The caller does not yet know what its key's defaults select, where
 // the labels point or what type its project has, so the statements work that out. They mirror `selectFor`, `chainIds`
 // and `pointOf`, but decide nothing: those run afterwards, and what they need and do not find costs another trip.
+
 import { type SQL, sql } from 'drizzle-orm';
+import { CHAIN_FIELDS } from '../core/constants.ts';
 import type { Selection } from '../core/types.ts';
 import { among, columnsNamed, type Database } from './database.ts';
 import { type HeadRow, selectHead, toHead } from './head.ts';
@@ -9,19 +11,6 @@ import { integrationQueries, toIntegrations } from './integrations.ts';
 import { selectKey } from './keys.ts';
 import { bots } from './schema/bots.ts';
 import type { VersionRef } from './versions.ts';
-
-export const CHAIN_FIELDS = [
-  'project',
-  'tenant',
-  'locale',
-  'surface',
-  'bot',
-  'chat',
-  'agent',
-  'cards',
-  'label',
-  'revision',
-] as const;
 
 export interface Wanted {
   /** What the request itself selects. */

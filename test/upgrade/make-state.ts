@@ -56,7 +56,27 @@ try {
   await save('agent/old', { blocks: { instructions: 'Sort the mail.' } });
   await ok('DELETE', '/v1/layers/agent/old?note=retired');
   await ok('PUT', '/v1/presentations/prices', { note: 'own', shape: 'table', description: 'Prices', enabled: true });
-  await until('/v1/usage', ({ totals }) => totals.requests === 2);
+  await save('tenant/acme', { project: 'support', blocks: { instructions: 'Sign as Acme.' } });
+  await ok('PUT', '/v1/providers/local', {
+    format: 'openai',
+    base_url: 'http://127.0.0.1:9/v1',
+    api_key: 'a-local-key',
+  });
+  await ok('PUT', '/v1/models/usual', { targets: ['local:small', 'openai:gpt-4o'] });
+  await ok('PUT', '/v1/projects/support/labels/stable', { revision, note: 'its own' });
+  await ok('PUT', '/v1/projects/support/users/ada', { aliases: ['telegram:7'] });
+  await ok('POST', '/v1/projects/support/users/ada/memories', { text: 'Ada drinks green tea.' });
+  await ok('PUT', '/v1/projects/support/recording', { days: 365 });
+  // A record must not expire while its archive waits in the repository.
+  await foreword.d1('update recording set days = 36500');
+  await ok('GET', '/v1/projects/support/recording');
+  const request = { model: 'gpt-4o', messages: [{ role: 'user', content: 'Is the kettle in stock?' }] };
+  const headers = { 'x-foreword-project': 'support', 'x-foreword-user': 'ada' };
+  const record = (await foreword.call('POST', '/openai/v1/chat/completions', request, { key, headers })).headers.get(
+    'x-foreword-turn',
+  );
+  await ok('POST', `/v1/turns/${record}/feedback`, { score: -1, comment: 'Not an answer.' });
+  await until('/v1/usage', ({ totals }) => totals.requests === 3 && totals.negative_feedback === 1);
   await until('/v1/sessions?owner=*', ({ sessions }) => sessions.length === 3);
 
   const { from, to } = await ok('GET', '/v1/usage');
@@ -66,6 +86,12 @@ try {
     ...['/v1/evals/smoke', `/v1/evals/smoke/runs/${run.id}`, `/v1/usage?from=${from}&to=${to}`],
     ...['/v1/sessions?owner=*', '/v1/sessions/turns?owner=app', '/v1/sessions/turns/reports?owner=app'],
     ...['/v1/sessions/hosted/messages?owner=app', '/v1/sessions/telegram:42/messages?owner=bot:desk'],
+    ...['/v1/providers', '/v1/models', '/v1/projects/support/labels', '/v1/audit', '/v1/projects/support/users/ada'],
+    ...[
+      '/v1/projects/support/users/ada/memories?query=tea',
+      '/v1/turns?project=support&search=kettle',
+      `/v1/turns/${record}`,
+    ],
   ];
   const replies = {};
   for (const path of paths) replies[path] = await ok('GET', path);

@@ -80,7 +80,10 @@ async function erase(
   const finished = !(await isHeld());
   const who = `${user} in ${project}${tenant ? ` for the tenant ${tenant}` : ''}`;
   report({ user, found, finished }, () => {
-    if (!found) print(`Found no session or memory of ${who}, and erased any recorded turns. Check the id, the project and --tenant.`);
+    if (!found)
+      print(
+        `Found no session or memory of ${who}, and erased any recorded turns. Check the id, the project and --tenant.`,
+      );
     else print(finished ? `Erased ${who}.` : `Erasing ${who}. The rest follows within minutes.`);
   });
 }

@@ -3,6 +3,7 @@ import { ForewordError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import { withDatabase } from '../../storage/database.ts';
 import { type KeyRow, markUsed, selectKey } from '../../storage/keys.ts';
+import { within } from '../../storage/timeout.ts';
 import { readAhead } from '../resolve/snapshot.ts';
 import { Rechecked } from '../runtime/recheck.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -27,9 +28,9 @@ const hasExpired = (runtime: Runtime, { expires_at }: Principal) =>
   expires_at !== undefined && Date.parse(expires_at) <= runtime.now();
 
 /** A key is read only when it is used, so this also notes the day of its use. */
-async function read(runtime: Runtime, hashOrId: string, isAwaited = true): Promise<Principal | undefined> {
+async function read(runtime: Runtime, hashOrId: string, withSnapshot = true): Promise<Principal | undefined> {
   const on = (where?: 'replica') => withDatabase(runtime.d1, (db) => selectKey(db, hashOrId).get(), where);
-  const snapshot = isAwaited ? await readAhead(runtime, hashOrId) : undefined;
+  const snapshot = withSnapshot ? await readAhead(runtime, hashOrId) : undefined;
   // A replica may not have a new key yet.
   const row = (snapshot ? snapshot.key : await on('replica')) ?? (await on());
   if (!row) return undefined;
@@ -43,11 +44,19 @@ async function read(runtime: Runtime, hashOrId: string, isAwaited = true): Promi
   return principal;
 }
 
+/** A snapshot may have gone to a distant primary. A revoked key must not pass for that, while a replica answers. */
+async function readInTime(runtime: Runtime, hashOrId: string): Promise<Principal | undefined> {
+  const reading = read(runtime, hashOrId);
+  const early = await within(TIMEOUT_MS / 2, reading, 'late' as const);
+  return early === 'late' ? Promise.any([reading, read(runtime, hashOrId, false)]) : early;
+}
+
 async function find(runtime: Runtime, hashOrId: string): Promise<Principal | undefined> {
   const now = runtime.now();
   const entry = verified.get(hashOrId);
   if (entry && now - entry.confirmedAt < GRACE_MS) {
-    await entry.recheck(runtime, (isAwaited) => read(runtime, hashOrId, isAwaited), TIMEOUT_MS);
+    const again = (isAwaited: boolean) => (isAwaited ? readInTime(runtime, hashOrId) : read(runtime, hashOrId, false));
+    await entry.recheck(runtime, again, TIMEOUT_MS);
     return entry.value;
   }
   const principal = await read(runtime, hashOrId);

@@ -4,7 +4,7 @@ import { createCache } from '../../core/cache.ts';
 import { withDatabase } from '../../storage/database.ts';
 import { type Snapshot, selectSnapshot, type Wanted } from '../../storage/snapshot.ts';
 import { within } from '../../storage/timeout.ts';
-import type { Runtime } from '../runtime/runtime.ts';
+import type { RequestNotes, Runtime } from '../runtime/runtime.ts';
 import { learnBot } from './bots.ts';
 import { learnIntegrations } from './integrations.ts';
 import { knownHead, learnHead } from './known-head.ts';
@@ -24,6 +24,8 @@ export interface PassedSnapshot {
 const upToDate = createCache<true>({ mib: 1 });
 /** What each of the Worker's requests has read, until it goes to an object. */
 const unpassed = new WeakMap<object, Omit<PassedSnapshot, 'ageMs'> & { readAt: number }>();
+
+const underWay = new WeakMap<object, Promise<Snapshot>>();
 
 export const hasReadPrimary = (runtime: Runtime) => upToDate.has(runtime.requestId() ?? '');
 
@@ -55,11 +57,19 @@ export async function readSnapshot(runtime: Runtime, wanted: Wanted, where?: 're
 }
 
 /** Reads what the request's route says that it needs, with a key if one is given. There is none for other routes. */
-export async function readAhead(runtime: Runtime, key?: string): Promise<Snapshot | undefined> {
+export function readAhead(runtime: Runtime, key?: string): Promise<Snapshot> | undefined {
   const { request } = runtime;
   if (!request?.wants) return undefined;
+  const joined = key ? undefined : underWay.get(request);
+  if (joined) return joined;
+  const reading = readWanted(runtime, request, key).finally(() => underWay.delete(request));
+  underWay.set(request, reading);
+  return reading;
+}
+
+async function readWanted(runtime: Runtime, request: RequestNotes, key?: string): Promise<Snapshot> {
   const isStored = request.key?.startsWith('key_');
-  const wanted = { ...(await request.wants()), key: key ?? (isStored ? request.key : undefined) };
+  const wanted = { ...(await request.wants?.()), key: key ?? (isStored ? request.key : undefined) };
   // Whether the session must be opened is not known yet, and an open must see every save.
   if (wanted.session && !opensFromReplica(runtime)) {
     const snapshot = await within(PRIMARY_TIMEOUT_MS, readSnapshot(runtime, wanted), undefined).catch(() => undefined);
