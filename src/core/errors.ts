@@ -35,11 +35,14 @@ export class ForewordError extends Error {
   readonly code: ErrorCode;
   /** Seconds after which the same request may succeed. */
   readonly retryAfter: number | undefined;
+  /** The id of the failed turn's record. */
+  readonly turn: string | undefined;
 
-  constructor(code: ErrorCode, detail: string, options: { retryAfter?: number; cause?: unknown } = {}) {
+  constructor(code: ErrorCode, detail: string, options: { retryAfter?: number; turn?: string; cause?: unknown } = {}) {
     super(detail, { cause: options.cause });
     this.code = code;
     this.retryAfter = options.retryAfter;
+    this.turn = options.turn;
   }
 }
 

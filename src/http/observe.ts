@@ -9,6 +9,7 @@ export function observe(runtime: Runtime, notes: RequestNotes, request: Request,
   // A provider's own id stays, as its support asks for it. The log line has both.
   const upstreamId = headers.get('x-request-id') ?? undefined;
   if (!upstreamId) headers.set('x-request-id', id);
+  if (notes.turn) headers.set('x-foreword-turn', notes.turn);
   headers.set('server-timing', upstreamMs ? `total;dur=${ms}, upstream;dur=${upstreamMs}` : `total;dur=${ms}`);
 
   const notable = status >= 400 || edits || ms - upstreamMs >= SLOW_MS;

@@ -1,5 +1,6 @@
 import { LIMITS } from '../core/constants.ts';
 import { ForewordError } from '../core/errors.ts';
+import { parseKeepingDigits } from '../services/runtime/round-numbers.ts';
 
 const codeOf = (sign: string) => sign.charCodeAt(0);
 const [QUOTE, BACKSLASH, COMMA, LIST, OBJECT, LIST_END, OBJECT_END] = [...'"\\,[{]}'].map(codeOf);
@@ -45,22 +46,12 @@ function checkLimits(text: string): number {
   return values;
 }
 
-const { rawJSON } = JSON as unknown as { rawJSON(source?: string): unknown };
-
-/** Keeps the digits of a 64-bit seed or id, so that it reaches the provider as it was written. */
-function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
-  return typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER ? rawJSON(context?.source) : value;
-}
-
-/** A reviver makes parsing several times slower, so only a text that may hold such a number gets one. */
-const LARGE_NUMBER = /[:,[]\s*-?(\d{16}|[\d.]{1,40}[eE])/;
-
 /** `admit` is called with the number of values in the text before any is built, and may throw. */
 export function parseJson(text: string, admit?: (values: number) => void): unknown {
   const values = checkLimits(text);
   admit?.(values);
   try {
-    return JSON.parse(text, LARGE_NUMBER.test(text) ? keepDigits : undefined);
+    return parseKeepingDigits(text);
   } catch (error) {
     // The engine's own message quotes the text, which may hold a credential.
     const place = /at position \d+( \(line \d+ column \d+\))?/.exec(String(error))?.[0];

@@ -7,6 +7,7 @@ import type { Runtime } from '../services/runtime/runtime.ts';
  */
 export function asForewordError(error: unknown, runtime: Runtime): ForewordError {
   if (runtime.request) runtime.request.code = error instanceof ForewordError ? error.code : 'internal_error';
+  if (runtime.request && error instanceof ForewordError) runtime.request.turn ??= error.turn;
   if (error instanceof ForewordError) return error;
   const { name, stack } = error instanceof Error ? error : new Error();
   const frames = stack?.split('\n').filter((line) => /^ {4}at .*:\d+:\d+\)?$/.test(line));

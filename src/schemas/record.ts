@@ -79,6 +79,8 @@ export const turnSummarySchema = z
     answer: z.string(),
     /** The codes of the report's warnings. */
     warnings: z.array(z.string()),
+    /** Which of a hosted turn's model calls this is, from 1. The usage and the times are this call's alone. */
+    step: z.number(),
     usage: tokenCountsSchema.extend({ estimated: z.boolean(), cost: z.number().nullable() }).nullable(),
     first_token_ms: z.number().nullable(),
     duration_ms: z.number().nullable(),

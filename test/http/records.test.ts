@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { ADMIN_KEY } from '../support/foreword.ts';
 import { CALLS, FORMATS } from '../support/gateway.ts';
 import { callTool, chunksOf, gate, MODELS, setUpHosted, userMessage } from '../support/hosted.ts';
 import { PROVIDER_KEYS } from '../support/mock-model.ts';
@@ -44,7 +45,8 @@ const wordsLeft = async (id, word) =>
     await inShard(
       id,
       'query',
-      `select 1 from pieces where instr(body, '${word}') union all select 1 from turns where instr(summary, '${word}')`,
+      `select 1 from pieces where instr(body, '${word}') union all select 1 from turns where instr(summary, '${word}')
+        union all select 1 from turn_terms_data where instr(block, cast('${word.slice(2, 7)}' as blob))`,
     )
   ).length;
 
@@ -161,9 +163,15 @@ describe('a gateway call', () => {
     const key = await hosted.foreword.newKey({});
     hosted.model.script(`Your key is ${PROVIDER_KEYS.openai}`);
     const tools = [
-      { type: 'mcp', server_label: 'crm', authorization: 'crm-oauth-token', headers: { 'x-key': 'crm-header-secret' } },
+      {
+        type: 'mcp',
+        server_label: 'crm',
+        server_url: 'https://crm.example/mcp?api_key=crm-query-secret',
+        authorization: 'crm-oauth-token',
+        headers: { 'x-key': 'crm-header-secret' },
+      },
     ];
-    const id = await send(project, `Is ${key} mine?`, {
+    const id = await send(project, `Is ${key} mine? Or ${ADMIN_KEY}, or ${PROVIDER_KEYS.gemini}?`, {
       format: 'openai-responses',
       stream: true,
       fields: { tools },
@@ -174,7 +182,15 @@ describe('a gateway call', () => {
       await find(project),
       await inShard(id, 'query', 'select body from pieces'),
     ]);
-    for (const secret of [key, PROVIDER_KEYS.openai, 'crm-oauth-token', 'crm-header-secret'])
+    for (const secret of [
+      key,
+      PROVIDER_KEYS.openai,
+      'crm-oauth-token',
+      'crm-header-secret',
+      'crm-query-secret',
+      ADMIN_KEY,
+      PROVIDER_KEYS.gemini,
+    ])
       expect(all).not.toContain(secret);
     expect(all).toContain('Is [redacted] mine?');
   });
@@ -194,6 +210,18 @@ describe('a gateway call', () => {
       error: expect.stringContaining('broke off'),
       usage: { estimated: true },
     });
+  });
+
+  test("keeps a long seed's digits, and the answer of a target that failed before a fallback", async () => {
+    await ok('PUT', '/v1/models/either', { targets: ['openai:gpt-4o', 'openai:gpt-4o-mini'] });
+    hosted.model.script({ status: 500, body: { error: { message: 'On fire' } } });
+    const body = '{"model":"either","seed":12345678901234567890,"messages":[{"role":"user","content":"Seeded"}]}';
+    await call('POST', CALLS.openai.path(), body, { headers: { 'x-foreword-project': project } });
+    await expect.poll(() => find(project, 'search=seeded')).toHaveLength(2);
+    const [failed] = await find(project, 'search=seeded&model=gpt-4o');
+    const { text, body: turn } = await call('GET', `/v1/turns/${failed.id}`);
+    expect(turn).toMatchObject({ status: 500, reply: { error: { message: 'On fire' } } });
+    expect(text).toContain('"seed":12345678901234567890');
   });
 
   test('that is too long to record is answered, and counted', async () => {
@@ -264,6 +292,13 @@ test.each(MODELS)('a hosted turn on %s is one entry, and each of its calls can b
   const id = streamed.headers.get('x-foreword-turn');
   expect(chunksOf(streamed.text).at(-1).messageMetadata.turn).toBe(id);
   expect(await read(id)).toMatchObject({ said: 'And coffee?', previous: body.turn });
+});
+
+test('a hosted turn that fails names its record too', async () => {
+  const session = await hosted.open({ project: await recordedProject() });
+  hosted.model.script({ status: 400 });
+  const { status, headers } = await session.say('Hi');
+  expect([status, (await read(headers.get('x-foreword-turn'))).status]).toEqual([502, 400]);
 });
 
 test('each filter finds its turns, and a search only what was said in that turn', async () => {
@@ -413,6 +448,7 @@ describe('a record goes', () => {
     const project = await recordedProject({ days: 7, shards: 1 });
     const kept = await stored(project, 'Harmless', { headers: { 'x-foreword-user': 'bob' } });
     const id = await stored(project, 'My xylophone', { headers });
+    expect(await wordsLeft(id, 'xylophone')).toBeGreaterThan(2);
     const { opened, open } = gate();
     hosted.model.script({ wait: opened });
     const late = send(project, 'My other xylophone', { headers });

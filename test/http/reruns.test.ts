@@ -106,6 +106,8 @@ test("the judge's preference follows the answer, whichever came first, and is la
 
 test('a rerun stops at its token limit, shows progress, can be cancelled, and forgets an erased turn', async () => {
   for (const id of ['a', 'b', 'c']) await record('openai', `Limited ${id}`, { headers: { 'x-foreword-session': id } });
+  hosted.model.script({ text: 'Half an answer', breaks: 'error' });
+  await record('openai', 'Limited, and broken off');
   const limited = await rerun({ search: 'limited' }, { token_limit: 150, concurrency: 1 });
   expect(limited.results.map(({ error }) => error)).toEqual([
     undefined,

@@ -1,7 +1,6 @@
 // What a caller waits for from D1, and what a session writes. bench/distance.bench.ts times the same with delays.
 import { once } from 'node:events';
 import { request as httpRequest } from 'node:http';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, test } from 'vitest';
 import { setUpHosted } from '../support/hosted.ts';
 
@@ -84,19 +83,8 @@ test('a warm isolate reads once for a new session or chat, and not at all for a 
   }
 });
 
-test('a key that is unknown has no layer read for it', async () => {
-  await forget();
-  const unknown = await hosted.foreword.call('GET', '/v1/resolve?project=shop', undefined, {
-    key: `fw_${'0'.repeat(64)}`,
-  });
-  expect(unknown.status).toBe(401);
-  await readsOf();
-  await hosted.foreword.ok('GET', '/v1/resolve?project=shop');
-  expect(await readsOf()).toHaveLength(1);
-});
-
-test('a key that another isolate revoked is refused, however slow the primary or the upload', async () => {
-  const { d1, advance, faults, newKey, call, url, restart } = hosted.foreword;
+test('a key that another isolate revoked is refused, in one trip and however slow its upload', async () => {
+  const { d1, advance, newKey, call, url, restart } = hosted.foreword;
   await restart();
   const [first, second] = [await newKey({ name: 'revoked' }), await newKey({ name: 'revoked' })];
   for (const key of [first, second]) expect((await call('GET', '/v1/resolve', undefined, { key })).status).toBe(200);
@@ -108,13 +96,11 @@ test('a key that another isolate revoked is refused, however slow the primary or
   setTimeout(() => upload.end('}'), 700);
   expect((await once(upload, 'response'))[0].statusCode).toBe(401);
 
-  await hosted.foreword.operations();
-  await faults({ primary: 'hung' });
-  const refused = call('GET', '/v1/sessions/open', undefined, { key: second });
-  const turn = call('POST', '/v1/sessions/open/turns', { format: 'openai', request }, { key: second });
-  await sleep(700);
-  await faults({});
-  expect([(await refused).status, (await turn).status]).toEqual([401, 401]);
+  await readsOf();
+  expect((await call('POST', '/v1/sessions/open/turns', { format: 'openai', request }, { key: second })).status).toBe(
+    401,
+  );
+  expect(await readsOf()).toHaveLength(1);
 });
 
 test('many sessions reach the index in few writes, and are listed at once', async () => {

@@ -63,7 +63,7 @@ export async function startForeword(settings = {}, state = mkdtempSync(join(tmpd
     logs: () => logs.join(''),
     /**
      * `d1` and `kv` may be `down`, `hung` or `flaky` (by `seed`); `d1` also `lagging`, `kv` also `empty` or `stale`;
-     * `objects` may be `down`, and D1's `primary` also `hung`. `only` limits a failure to the operations that hold that text. `{}` mends all.
+     * `objects` and D1's `primary` may be `down`. `only` limits a failure to the operations that hold that text. `{}` mends all.
      */
     faults: (faults) => control('faults', faults),
     /** Moves the Worker's clock on, and gives its time. Alarms keep real time, so ring them with `object`. */

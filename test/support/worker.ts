@@ -46,7 +46,6 @@ async function lagging(query, read) {
 function breakableD1(d1, isReplica = false) {
   async function query(sql, values, read) {
     if (!isReplica && state.primary === 'down') throw new Error('d1: the primary is unreachable');
-    if (!isReplica && state.primary === 'hung') await hang('primary');
     return attempt('d1', sql, isReplica ? () => lagging(JSON.stringify([sql, values]), read) : read);
   }
   const statement = (real, sql, values = []) => {

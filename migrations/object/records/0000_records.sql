@@ -38,4 +38,5 @@ CREATE TABLE `turns` (
 CREATE UNIQUE INDEX `turns_by_id` ON `turns` (`id`,`startedAt`);--> statement-breakpoint
 CREATE INDEX `turns_by_holder` ON `turns` (`holder`);--> statement-breakpoint
 CREATE INDEX `turns_by_score` ON `turns` (`score`) WHERE score is not null;--> statement-breakpoint
-CREATE VIRTUAL TABLE `turn_terms` USING fts5(terms, content='', contentless_delete=1, detail=none, tokenize='ascii');
+CREATE VIRTUAL TABLE `turn_terms` USING fts5(terms, detail=none, columnsize=0, tokenize='ascii');--> statement-breakpoint
+INSERT INTO `turn_terms` (`turn_terms`, rank) VALUES ('secure-delete', 1);

@@ -24,6 +24,8 @@ export function TurnFacts({ turn }: { turn: TurnSummary }) {
         Revision: turn.revision,
         Provider: turn.provider,
         Model: turn.model,
+        'Model call':
+          turn.step > 1 ? `Number ${turn.step} of this turn. The figures are this call's alone.` : undefined,
         'Input tokens': usage && tokens(usage.input_tokens),
         'Served from cache': usage && count(usage.cached_tokens),
         'Output tokens': usage && tokens(usage.output_tokens),

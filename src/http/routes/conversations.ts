@@ -36,7 +36,7 @@ const UI_STREAM_HEADERS = {
 };
 
 function withTurn<Reply extends { turn?: string }>(c: AppContext, reply: Reply): Reply {
-  if (reply.turn) c.header('x-foreword-turn', reply.turn);
+  if (c.env.request) c.env.request.turn = reply.turn;
   return reply;
 }
 

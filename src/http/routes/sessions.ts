@@ -42,8 +42,7 @@ const answerTurn = <Body>(c: AppContext, schema: z.ZodType<Body>, assemble: (bod
   readRequestJson(c)
     .then((json) => assemble(parse(schema, json)))
     .then(({ assembled: { request, headers, report }, turn }) => {
-      if (c.env.request) c.env.request.prompt = report;
-      if (turn) c.header('x-foreword-turn', turn);
+      Object.assign(c.env.request ?? {}, { prompt: report, turn });
       return c.body(rewriteJson(c, { request, headers, report, turn }), 200, { 'content-type': 'application/json' });
     });
 

@@ -3,7 +3,6 @@ import { ForewordError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import { withDatabase } from '../../storage/database.ts';
 import { type KeyRow, markUsed, selectKey } from '../../storage/keys.ts';
-import { within } from '../../storage/timeout.ts';
 import { readAhead } from '../resolve/snapshot.ts';
 import { Rechecked } from '../runtime/recheck.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -32,7 +31,7 @@ async function read(runtime: Runtime, hashOrId: string, withSnapshot = true): Pr
   const on = (where?: 'replica') => withDatabase(runtime.d1, (db) => selectKey(db, hashOrId).get(), where);
   const snapshot = withSnapshot ? await readAhead(runtime, hashOrId) : undefined;
   // A replica may not have a new key yet.
-  const row = (snapshot ? snapshot.key : await on('replica')) ?? (await on());
+  const row = (snapshot ? snapshot.key : await on('replica')) ?? (snapshot?.isPrimary ? undefined : await on());
   if (!row) return undefined;
   const principal = principalOf(row);
   const today = new Date(runtime.now()).toISOString().slice(0, 10);
@@ -44,19 +43,11 @@ async function read(runtime: Runtime, hashOrId: string, withSnapshot = true): Pr
   return principal;
 }
 
-/** A snapshot may have gone to a distant primary. A revoked key must not pass for that, while a replica answers. */
-async function readInTime(runtime: Runtime, hashOrId: string): Promise<Principal | undefined> {
-  const reading = read(runtime, hashOrId);
-  const early = await within(TIMEOUT_MS / 2, reading, 'late' as const);
-  return early === 'late' ? Promise.any([reading, read(runtime, hashOrId, false)]) : early;
-}
-
 async function find(runtime: Runtime, hashOrId: string): Promise<Principal | undefined> {
   const now = runtime.now();
   const entry = verified.get(hashOrId);
   if (entry && now - entry.confirmedAt < GRACE_MS) {
-    const again = (isAwaited: boolean) => (isAwaited ? readInTime(runtime, hashOrId) : read(runtime, hashOrId, false));
-    await entry.recheck(runtime, again, TIMEOUT_MS);
+    await entry.recheck(runtime, (isAwaited) => read(runtime, hashOrId, isAwaited), TIMEOUT_MS);
     return entry.value;
   }
   const principal = await read(runtime, hashOrId);

@@ -190,7 +190,8 @@ export function waitForAnswer(conversation: Conversation, awaited: AwaitedReply,
     check() {
       if (conversation.signal.aborted) return reject(conversation.signal.reason);
       const result = awaited.result();
-      if (result?.failure) reject(new ForewordError(result.failure.code, result.failure.detail));
+      if (result?.failure)
+        reject(new ForewordError(result.failure.code, result.failure.detail, { turn: result.answer.turn }));
       else if (result) resolve(result.answer);
     },
   };

@@ -36,8 +36,6 @@ export interface Outbound {
   turn?: { id: number; revision: number; fingerprint: string; tokens(): number; session?: SessionRef };
   /** Gets the provider's reply, for the call's record or span. */
   copy?: ReplyCopy;
-  /** The id of its record. */
-  record?: string;
 }
 
 const extrasSchema = turnSchema.omit({ format: true, request: true });
@@ -105,10 +103,10 @@ export async function prepare(
   };
   const recordId = endpoint.job === 'generate' && recordIdOf(runtime, origin, assembled);
   const recorder = recordId ? startRecord(runtime, recordId, origin, assembled, written.body.length) : undefined;
+  if (runtime.request) runtime.request.turn = recorder?.id;
   return {
     ...written,
     copy: target.watch({ body: written.body, prompt: report, session: session?.id, recorder }),
-    record: recorder?.id,
     endpoint,
     passed,
     headers: assembled.headers,

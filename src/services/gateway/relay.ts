@@ -2,14 +2,17 @@ import { ForewordError, hasCode } from '../../core/errors.ts';
 import { callUpstream } from '../../providers/upstream/call.ts';
 import { replyHeaders } from '../../providers/upstream/headers.ts';
 import { relayBody } from '../../providers/upstream/relay.ts';
+import type { ReplyCopy } from '../../providers/upstream/reply-copy.ts';
 import { secretsOf } from '../../providers/upstream/settings.ts';
 import type { Seen } from '../../providers/upstream/watch.ts';
+import { within } from '../../storage/timeout.ts';
 import type { ModelCall } from '../models/call.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Outbound } from './prepare.ts';
 import type { GatewayRequest } from './read.ts';
 import { warningHeaders } from './warnings.ts';
 
+const REFUSAL_WAIT_MS = 50;
 const NOTHING_SEEN = { complete: false, failed: false, events: 0, chars: 0 };
 
 type Call = Pick<ModelCall, 'upstream'> & Partial<ModelCall>;
@@ -45,19 +48,28 @@ export async function relay(
   }
 }
 
+/** The next target waits meanwhile, so only what has come already is copied. */
+async function copyRefusal({ status, body }: Response, copy: ReplyCopy): Promise<void> {
+  const reader = body?.getReader();
+  const first = reader && (await within(REFUSAL_WAIT_MS, reader.read(), undefined).catch(() => undefined));
+  copy.begin(status, false);
+  copy.push(new TextDecoder().decode(first?.value));
+  await reader?.cancel().catch(() => {});
+}
+
 async function pass(runtime: Runtime, request: GatewayRequest, call: Call, outbound: Outbound, account?: Account) {
   const { principal, query, signal } = request;
   const { upstream, hasFallback } = call;
   const { endpoint, body, passed, headers, warnings, turn, streams, expectsUsage, dropsUsageChunk, concealer } =
     outbound;
-  const { copy, record } = outbound;
+  const { copy } = outbound;
   const outgoing = { endpoint, upstream, signal, passed, query, body, headers };
   const response = await callUpstream(runtime.fetch, outgoing).catch((error) => {
     if (signal.aborted) account?.(NOTHING_SEEN);
     throw error;
   });
   if (hasFallback && (response.status === 429 || response.status === 408 || response.status >= 500)) {
-    await response.body?.cancel();
+    await (copy ? copyRefusal(response, copy) : response.body?.cancel());
     throw new ForewordError('upstream_failed', `The provider answered ${response.status}.`);
   }
 
@@ -91,7 +103,6 @@ async function pass(runtime: Runtime, request: GatewayRequest, call: Call, outbo
       'x-content-type-options': 'nosniff',
       ...(call.name && { 'x-foreword-target': encodeURI(call.name.toWellFormed()) }),
       ...(turn && { 'x-foreword-revision': String(turn.revision), 'x-foreword-fingerprint': turn.fingerprint }),
-      ...(record && { 'x-foreword-turn': record }),
       ...warningHeaders(warnings),
     },
   });

@@ -1,8 +1,10 @@
 // Follows one try at a model, for its span and its record. With neither, it does nothing.
+
 import { asJson, tryJson } from '../../core/json.ts';
 import type { Target } from '../../core/models/registry.ts';
 import type { Usage } from '../../core/types.ts';
 import { finishReasonIn, replyMessages, requestMessages } from '../../providers/formats/messages.ts';
+import { credentialRemover } from '../../providers/upstream/credentials.ts';
 import { redactKey } from '../../providers/upstream/redact.ts';
 import { type CopiedReply, ReplyCopy } from '../../providers/upstream/reply-copy.ts';
 import { secretsOf, type Upstream } from '../../providers/upstream/settings.ts';
@@ -43,18 +45,19 @@ export interface Sent {
   recorder?: Recorder;
 }
 
-function contentAttributes({ target: { format }, request, reply }: Exchange): Attributes {
+function contentAttributes({ settings }: Runtime, { target: { format }, request, reply }: Exchange): Attributes {
   const messages = requestMessages(format, asJson(tryJson(request)));
   const firstOther = Math.max(
     0,
     messages.findIndex(({ role }) => role !== 'system'),
   );
+  const clean = credentialRemover(settings, request);
   const finish_reason = finishReasonIn(reply) ?? 'error';
   const contents = Object.entries({
     'gen_ai.system_instructions': messages.slice(0, firstOther).flatMap(({ parts }) => parts),
     'gen_ai.input.messages': messages.slice(firstOther),
     'gen_ai.output.messages': replyMessages(format, reply).map((message) => ({ ...message, finish_reason })),
-  }).map(([name, value]) => [name, JSON.stringify(value)] as const);
+  }).map(([name, value]) => [name, clean(JSON.stringify(value))] as const);
   const omitted = contents.filter(([, json]) => json.length > MAX_CONTENT_CHARS).map(([name]) => name);
   return {
     ...Object.fromEntries(contents.filter(([name]) => !omitted.includes(name))),
@@ -106,7 +109,7 @@ export function watchCall(runtime: Runtime, target: Target, upstream: Upstream, 
       ...promptAttributes({ project, tenant, ...open?.prompt }),
       ...(charged && usageAttributes(charged)),
       ...(exchange && replyAttributes(exchange)),
-      ...(exchange && tracesContent(runtime) && contentAttributes(exchange)),
+      ...(exchange && tracesContent(runtime) && contentAttributes(runtime, exchange)),
     };
     const refusal = (exchange?.status ?? 0) >= 400 && String(exchange?.status);
     const isBroken = exchange && !exchange.complete && !exchange.isCut;

@@ -1,4 +1,5 @@
 // The Worker's side of reading records. Nothing here checks who is asking.
+
 import { DAY_MS } from '../../core/constants.ts';
 import type { Json } from '../../core/json.ts';
 import { lastTurn, wordsOf } from '../../core/messages.ts';
@@ -6,6 +7,7 @@ import { replyMessages, requestMessages } from '../../providers/formats/messages
 import type { TurnSummary } from '../../schemas/record.ts';
 import type { PersonRef } from '../../storage/person/store.ts';
 import type { RowFilter, TurnRow } from '../../storage/records/turns.ts';
+import { parseKeepingDigits } from '../runtime/round-numbers.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { RecordedDetails, RecordedPrompt, StoredSummary } from './record.ts';
 import type { FoundRow } from './shard-object.ts';
@@ -27,13 +29,13 @@ export const storedSummaryOf = ({ summary }: TurnRow): StoredSummary => JSON.par
 
 export function summaryOf(row: FoundRow): TurnSummary {
   const { payer: _, target: __, ...summary } = storedSummaryOf(row);
-  const { owner, revision, model, score, comment, days } = row;
+  const { owner, revision, model, step, score, comment, days } = row;
   const { time } = parseRecordId(row.id) as RecordId;
   return {
     id: addressOf(row),
     created_at: new Date(time).toISOString(),
     expires_at: new Date(time + days * DAY_MS).toISOString(),
-    ...{ owner, revision, model, ...summary },
+    ...{ owner, revision, model, step, ...summary },
     tenant: row.tenant ?? undefined,
     session: row.session ?? undefined,
     user: row.user ?? undefined,
@@ -73,7 +75,7 @@ export async function readWhole(runtime: Runtime, row: FoundRow) {
   const texts = await callShard(runtime, shardOf(row), (shard, requestId) => shard.read(requestId, row.id, row.step));
   if (!texts) return undefined;
   const summary = summaryOf(row);
-  const request: Json = JSON.parse(texts.request);
+  const request = parseKeepingDigits(texts.request) as Json;
   const details: RecordedDetails = JSON.parse(texts.details);
   const messages = requestMessages(summary.format, request);
   const replied = replyMessages(summary.format, details.reply);

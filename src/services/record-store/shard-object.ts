@@ -75,7 +75,7 @@ export function createShard(runtime: Runtime, storage: DurableObjectStorage, mig
       db();
       return records.flatMap((record, at) => {
         try {
-          storage.transactionSync(() => writeRecord(storage.sql, record));
+          storage.transactionSync(() => writeRecord(storage.sql, runtime.settings, record));
           return [];
         } catch {
           return at;

@@ -4,8 +4,6 @@ import { recheckedByName } from '../runtime/recheck.ts';
 
 const TIMEOUT_MS = 1500;
 
-export const {
-  get: integrationsOf,
-  forget: forgetIntegrations,
-  learn: learnIntegrations,
-} = recheckedByName(({ d1 }, project) => failIfSlow(readIntegrations(d1, project)), TIMEOUT_MS);
+const integrations = recheckedByName(({ d1 }, project) => failIfSlow(readIntegrations(d1, project)), TIMEOUT_MS);
+
+export const { get: integrationsOf, forget: forgetIntegrations, learn: learnIntegrations } = integrations;

@@ -13,6 +13,8 @@ import { knownBodiesOf, learnVersions } from './known-versions.ts';
 /** A primary that is slower than this is given up for a replica. */
 const PRIMARY_TIMEOUT_MS = 1500;
 
+type Read = Snapshot & { isPrimary: boolean };
+
 /** A snapshot on its way to an object, whose clock may differ. */
 export interface PassedSnapshot {
   snapshot: Omit<Snapshot, 'key'>;
@@ -25,7 +27,7 @@ const upToDate = createCache<true>({ mib: 1 });
 /** What each of the Worker's requests has read, until it goes to an object. */
 const unpassed = new WeakMap<object, Omit<PassedSnapshot, 'ageMs'> & { readAt: number }>();
 
-const underWay = new WeakMap<object, Promise<Snapshot>>();
+const underWay = new WeakMap<object, Promise<Read>>();
 
 export const hasReadPrimary = (runtime: Runtime) => upToDate.has(runtime.requestId() ?? '');
 
@@ -42,7 +44,7 @@ function learn(runtime: Runtime, snapshot: PassedSnapshot['snapshot'], readAt: n
   return learnHead(head, readAt);
 }
 
-export async function readSnapshot(runtime: Runtime, wanted: Wanted, where?: 'replica'): Promise<Snapshot> {
+export async function readSnapshot(runtime: Runtime, wanted: Wanted, where?: 'replica'): Promise<Read> {
   const readAt = runtime.now();
   // The session's object may be in another isolate, which has none of the texts.
   const knownBodies = wanted.session ? [] : knownBodiesOf(wanted.selection?.project);
@@ -53,11 +55,11 @@ export async function readSnapshot(runtime: Runtime, wanted: Wanted, where?: 're
     where,
   );
   if (runtime.request && wanted.session) unpassed.set(runtime.request, { snapshot, readAt, isPrimary: !where });
-  return { ...snapshot, key, head: learn(runtime, snapshot, readAt, !where) };
+  return { ...snapshot, key, isPrimary: !where, head: learn(runtime, snapshot, readAt, !where) };
 }
 
 /** Reads what the request's route says that it needs, with a key if one is given. There is none for other routes. */
-export function readAhead(runtime: Runtime, key?: string): Promise<Snapshot> | undefined {
+export function readAhead(runtime: Runtime, key?: string): Promise<Read> | undefined {
   const { request } = runtime;
   if (!request?.wants) return undefined;
   const joined = key ? undefined : underWay.get(request);
@@ -67,7 +69,7 @@ export function readAhead(runtime: Runtime, key?: string): Promise<Snapshot> | u
   return reading;
 }
 
-async function readWanted(runtime: Runtime, request: RequestNotes, key?: string): Promise<Snapshot> {
+async function readWanted(runtime: Runtime, request: RequestNotes, key?: string): Promise<Read> {
   const isStored = request.key?.startsWith('key_');
   const wanted = { ...(await request.wants?.()), key: key ?? (isStored ? request.key : undefined) };
   // Whether the session must be opened is not known yet, and an open must see every save.

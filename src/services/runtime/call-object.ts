@@ -4,7 +4,7 @@ import { withRoundedNumbers } from './round-numbers.ts';
 import type { ObjectNamespace, RequestId, Runtime } from './runtime.ts';
 
 /** An exception loses its class on the way out of an object, so a `ForewordError` travels as a value. */
-export type Result<Value> = { value: Value } | { code: ErrorCode; detail: string; retryAfter?: number };
+export type Result<Value> = { value: Value } | { code: ErrorCode; detail: string; retryAfter?: number; turn?: string };
 
 /** A service's methods as its object offers them: each takes the request's id first. The classes are in `workers/`. */
 export type Remote<Api> = {
@@ -56,5 +56,5 @@ export async function callObject<Stub, Value>(
   }
   const result = await retryOnReset(send, 1);
   if ('value' in result) return result.value;
-  throw new ForewordError(result.code, result.detail, { retryAfter: result.retryAfter });
+  throw new ForewordError(result.code, result.detail, result);
 }

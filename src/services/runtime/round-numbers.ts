@@ -20,3 +20,16 @@ export const withRoundedNumbers = (stub: object): unknown =>
       (...args: unknown[]) =>
         target[method]?.(...args.map(rounded)),
   });
+
+const { rawJSON } = JSON as unknown as { rawJSON(source?: string): unknown };
+
+/** Keeps the digits of a 64-bit seed or id, so that it reaches the provider as it was written. */
+function keepDigits(_key: string, value: unknown, context?: { source?: string }): unknown {
+  return typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER ? rawJSON(context?.source) : value;
+}
+
+/** A reviver makes parsing several times slower, so only a text that may hold such a number gets one. */
+const LARGE_NUMBER = /[:,[]\s*-?(\d{16}|[\d.]{1,40}[eE])/;
+
+export const parseKeepingDigits = (text: string): unknown =>
+  JSON.parse(text, LARGE_NUMBER.test(text) ? keepDigits : undefined);

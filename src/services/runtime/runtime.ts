@@ -42,6 +42,8 @@ export interface RequestNotes {
   key?: string;
   /** What its route will need from D1, for a read that the caller has to wait for anyway. */
   wants?(): Promise<Wanted> | Wanted;
+  /** The id of its record. */
+  turn?: string;
   /** The error's code. */
   code?: string;
   /** The time spent waiting for outside services to begin their answers. */

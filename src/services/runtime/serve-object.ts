@@ -18,6 +18,6 @@ export async function serveCall<Value>(requestId: RequestId, work: () => Promise
   } catch (thrown) {
     const error = asStorageFull(thrown) ?? thrown;
     if (!(error instanceof ForewordError)) throw error;
-    return { code: error.code, detail: error.message, retryAfter: error.retryAfter };
+    return { code: error.code, detail: error.message, retryAfter: error.retryAfter, turn: error.turn };
   }
 }

@@ -1,4 +1,5 @@
 // Spans for OpenTelemetry. Nothing here runs unless FOREWORD_OTLP_ENDPOINT is set.
+import { credentialRemover } from '../../providers/upstream/credentials.ts';
 import { randomHex } from '../runtime/ids.ts';
 import type { PromptFacts, Runtime } from '../runtime/runtime.ts';
 
@@ -70,14 +71,15 @@ export async function traceTool<Result>(
   const result = await run();
   const outcome = span && outcomeOf(result);
   if (!outcome) return result;
+  const clean = credentialRemover(runtime.settings, '');
   const attributes = {
     'gen_ai.operation.name': 'execute_tool',
     'gen_ai.tool.name': call.name,
     'gen_ai.tool.call.id': call.id,
     'foreword.project': call.project,
     ...(tracesContent(runtime) && {
-      'gen_ai.tool.call.arguments': JSON.stringify(call.input),
-      'gen_ai.tool.call.result': outcome.text,
+      'gen_ai.tool.call.arguments': clean(JSON.stringify(call.input) ?? ''),
+      'gen_ai.tool.call.result': clean(outcome.text),
     }),
   };
   span.end(`execute_tool ${call.name}`, attributes, outcome.isError ? 'tool_error' : undefined);

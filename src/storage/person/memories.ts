@@ -56,7 +56,9 @@ export function writeMemory(db: Db, row: NewMemory): void {
 /** Call it inside a transaction. */
 function remove(db: Db, where: SQL): void {
   db.run(sql`delete from memory_terms where rowid in (select ${seq} from ${memories} where ${where})`);
-  db.delete(memories).where(where).run();
+  const removed = db.delete(memories).where(where).returning({ seq }).all();
+  // Until it is merged, the index only marks a row's terms as deleted.
+  if (removed.length > 0) db.run(sql`insert into memory_terms (memory_terms) values ('optimize')`);
 }
 
 export const removeMemories = (db: Db, ids: string[]) => remove(db, inArray(id, among(ids)));

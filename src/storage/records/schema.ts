@@ -1,7 +1,7 @@
 import { sql } from 'drizzle-orm';
 import { index, integer, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
 
-/** One row a model call. Drizzle cannot describe its FTS5 index, `turn_terms`, so the migration creates that by hand. */
+/** One row a model call. Drizzle cannot describe its FTS5 index, `turn_terms`, so the migration creates that by hand. It keeps its terms and has `secure-delete`, or an erased turn's words would stay in it. */
 export const turns = sqliteTable(
   'turns',
   {

@@ -24,7 +24,7 @@ export interface RowFilter {
   revision?: number;
   model?: string;
   warning?: string;
-  /** Only turns that a model answered. */
+  /** Only turns that a model answered in full. */
   answered?: boolean;
 }
 
@@ -124,7 +124,7 @@ function conditionsOf({ score, owners, tenant, session, users, revision, model, 
       ? sql`${model.toLowerCase()} in (lower(${turns.model}), lower((${turns.summary} ->> 'provider') || ':' || ${turns.model}))`
       : undefined,
     warning ? sql`instr(${turns.summary} -> 'warnings', ${JSON.stringify(warning)}) > 0` : undefined,
-    answered ? sql`${turns.summary} ->> 'status' = 200` : undefined,
+    answered ? sql`${turns.summary} ->> 'status' = 200 and ${turns.summary} ->> 'error' is null` : undefined,
   );
 }
 

@@ -3,6 +3,7 @@ import type { PressOutcome } from '../../../channels/channel.ts';
 import { ForewordError } from '../../../core/errors.ts';
 import { quote } from '../../../schemas/common.ts';
 import type { ApprovalRow } from '../../../storage/conversation/approvals.ts';
+import type { TurnOrigin } from '../../../storage/conversation/turn.ts';
 import type { AdmittedPress } from '../../bots/webhook.ts';
 import type { SessionRef } from '../../sessions/ref.ts';
 import { type AskResult, type AwaitedReply, type Reader, resultOfReply, waitForAnswer } from '../ask.ts';
@@ -60,9 +61,17 @@ function decide(conversation: Conversation, decision: Decision): Refusal | undef
   }
   const refusal = refusalOf(conversation, approval, decision);
   if (refusal || approval.status !== 'pending') return refusal;
-  store.transaction(() =>
-    settleApproval(conversation, approval.id, { status: wantedStatus(decision), decidedBy: decision.by }),
-  );
+  // What follows is this request's work, in the log and in a trace.
+  const asThisRequest = <Held extends TurnOrigin>(held: Held) => ({
+    ...held,
+    message: { ...held.message, requestId: conversation.runtime.requestId() },
+  });
+  store.transaction(() => {
+    const { running } = store.get();
+    if (running?.turn === approval.turn) store.update({ running: asThisRequest(running) });
+    store.approvals.update(approval.id, { origin: asThisRequest(approval.origin) });
+    settleApproval(conversation, approval.id, { status: wantedStatus(decision), decidedBy: decision.by });
+  });
   return undefined;
 }
 
