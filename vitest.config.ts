@@ -13,6 +13,8 @@ export default defineConfig({
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000 } },
     maxWorkers: 3,
+    // Each file starts servers of its own. Loading the modules anew for each would add a quarter to the time.
+    isolate: false,
     env: {
       WRANGLER_SEND_METRICS: 'false',
       WRANGLER_SEND_ERROR_REPORTS: 'false',

@@ -11,6 +11,7 @@ import { airline, interleavedCalls } from './gateway/replay.ts';
 import { brief, type Finding, millisecondsOf } from './support/findings.ts';
 import { bundleOf, startServer } from './support/servers.ts';
 
+const CONVERSATIONS = 200;
 /** V8 takes some thousands of requests to optimise the whole path. */
 const WARM_UP_CALLS = 1000;
 /** Lets a gateway finish what it does after its reply, so that the next one has the cores to itself. */
@@ -21,7 +22,13 @@ const quantile = (values: number[], share: number) =>
 
 export default async function (): Promise<Finding[]> {
   if (!hasSharedData) return [{ name: 'Latency added by the gateway', detail: NO_SHARED_DATA }];
-  const data = airline();
+  const recorded = airline();
+  // There are 40, so each stands five times, with text of its own.
+  const conversations = Array.from(
+    { length: CONVERSATIONS },
+    (_, at) => recorded.conversations[at % recorded.conversations.length],
+  );
+  const data = { ...recorded, conversations };
   const model = await startMockModel();
   // Each has a server of its own, so that none finds token counts that another has cached.
   const [plain, inSessions, recording] = await Promise.all([1, 2, 3].map(() => startServer(model.settings)));

@@ -68,16 +68,18 @@ export default async function (): Promise<Finding[]> {
   };
   try {
     const paced = await interleave({ hosted: perToken(hosted, 1500, 2), gateway: perToken(gateway, 1500, 2) }, 5);
+    const slow = await interleave({ hosted: perToken(hosted, 300, 15), gateway: perToken(gateway, 300, 15) }, 3, 0);
     const bursts = await interleave(
       { long: perToken(hosted, 16_000, 0), short: perToken(hosted, 1600, 0), gateway: perToken(gateway, 16_000, 0) },
       5,
     );
     return [
       {
-        name: "CPU a token of a hosted stream, to the gateway's",
+        name: "CPU a token of a hosted stream at 450 tokens a second, to the gateway's",
         atMost: 2,
         ...ratio(paced.hosted, paced.gateway, 'ms'),
       },
+      { name: 'The same at 60 tokens a second', atMost: 2, ...ratio(slow.hosted, slow.gateway, 'ms') },
       { name: 'The same for 16,000 tokens that come all at once', ...ratio(bursts.long, bursts.gateway, 'ms') },
       {
         name: 'CPU a token of 16,000 hosted tokens, to that of 1,600',

@@ -4,7 +4,7 @@ import { ADMIN_KEY, startForeword } from '../support/foreword.ts';
 
 const server = await startForeword();
 afterAll(() => server.stop());
-afterEach(() => vi.useRealTimers());
+afterEach(() => vi.useRealTimers().restoreAllMocks());
 
 /** A client with its defaults, whose next requests get the replies in `failures`. */
 function connect(options = {}) {

@@ -115,11 +115,10 @@ export function measureText(text: string, digest: string, tokenizer: Tokenizer):
   return measured;
 }
 
-/** The most tokens that a value can have, since no token is shorter than a byte. It neither hashes nor counts. */
-export function boundOf(value: Json, { isTool = false } = {}): Measured {
+/** The most tokens that a message can have, since no token is shorter than a byte. It neither hashes nor counts. */
+export function boundOf(message: Json): Measured {
   const texts: (string | null)[] = [];
-  if (isTool) texts.push(JSON.stringify(value));
-  else collectText(value, '', false, texts);
+  collectText(message, '', false, texts);
   const tokens = MESSAGE_TOKENS + sum(texts, (text) => (text === null ? MEDIA_TOKENS : 0));
   return { digest: '', tokens: tokens + Buffer.byteLength(texts.join('')), chars: 0 };
 }

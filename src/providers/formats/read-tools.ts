@@ -7,7 +7,7 @@ import type { ToolOutline } from '../../core/turn/types.ts';
 import type { Tokenizer } from '../../core/types.ts';
 import type { FormatAdapter } from './adapter.ts';
 import { refuse } from './fields.ts';
-import { boundOf, CACHE_MARKS, measureText } from './measure-message.ts';
+import { CACHE_MARKS, measureText } from './measure-message.ts';
 
 const MAX_TOOLS = 4000;
 const MAX_NAME_CHARS = 128;
@@ -28,12 +28,21 @@ export function readTools(given: Json[], adapter: FormatAdapter, tokenizer: Toke
   if (given.length > MAX_TOOLS) {
     throw new ForewordError('too_large', `request.tools: Send at most ${MAX_TOOLS} tools.`);
   }
-  const tools = given.map(escapeDescriptions);
-  const outlines = tools.map((tool, at): ToolOutline => {
-    if (boundsOnly) return { name: nameOf(tool, adapter), definition: '', ...boundOf(tool, { isTool: true }) };
-    const text = JSON.stringify(without(tool, ...CACHE_MARKS));
-    const definition = definitionDigest(adapter.definitionOf(asJson(given[at])));
-    return { name: nameOf(tool, adapter), definition, ...measureText(text, digestOf(text), tokenizer) };
+  const textOf = (tool: Json) => JSON.stringify(without(tool, ...CACHE_MARKS));
+  const tools: Json[] = [];
+  const outlines = given.map((sent): ToolOutline => {
+    const sentText = textOf(sent);
+    // Most tools hold no bracket, and then need not be walked.
+    const tool = /[<＜]/.test(sentText) ? escapeDescriptions(sent) : sent;
+    const text = tool === sent ? sentText : textOf(tool);
+    tools.push(tool);
+    const name = nameOf(tool, adapter);
+    if (boundsOnly) return { name, definition: '', digest: '', tokens: Buffer.byteLength(text), chars: 0 };
+    return {
+      name,
+      definition: definitionDigest(adapter.definitionOf(sent)),
+      ...measureText(text, digestOf(text), tokenizer),
+    };
   });
   const escaped = outlines.filter((_, at) => tools[at] !== given[at]).map(({ name }) => `the tool "${name}"`);
   return { tools, outlines, escaped };

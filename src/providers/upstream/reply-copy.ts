@@ -102,16 +102,3 @@ export function isEventStream(response: Response, streams: boolean): boolean {
   const type = response.headers.get('content-type');
   return response.ok && (type ? /event-stream/i.test(type) : streams);
 }
-
-/** The same response, whose body is copied as it is read. */
-export function copying(response: Response, copy: ReplyCopy, streams: boolean): Response {
-  copy.begin(response.status, isEventStream(response, streams));
-  const decoder = new TextDecoder();
-  const copier = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, controller) {
-      copy.push(decoder.decode(chunk, { stream: true }));
-      controller.enqueue(chunk);
-    },
-  });
-  return response.body ? new Response(response.body.pipeThrough(copier), response) : response;
-}

@@ -17,6 +17,8 @@ const TIMEOUT_MS = 400;
 /** By hash or id. A revoked key stays as `undefined`, so that a read still in flight cannot bring it back. */
 const verified = createCache<Rechecked<Principal | undefined>>({ mib: 4 });
 
+let rootKey: { key: string; hash: string } | undefined;
+
 export const principalOf = (row: KeyRow) => ({ id: row.id, ...row.grant }) as Principal;
 
 export function noteRevoked({ id, hash }: KeyRow): void {
@@ -61,7 +63,8 @@ export async function verifyKey(runtime: Runtime, key: string): Promise<Principa
   if (!root) throw new ForewordError('unauthorized', 'This deployment has no root key. Set FOREWORD_ADMIN_KEY.');
   const hash = sha256(key);
   // Hashes are compared, so that the time taken says nothing about the root key.
-  if (hash === sha256(root)) return ROOT;
+  if (rootKey?.key !== root) rootKey = { key: root, hash: sha256(root) };
+  if (hash === rootKey.hash) return ROOT;
   const principal = KEY_SHAPE.test(key) ? await find(runtime, hash) : undefined;
   if (!principal) throw new ForewordError('unauthorized', 'The key is unknown or revoked. Ask an admin for a new one.');
   if (hasExpired(runtime, principal))

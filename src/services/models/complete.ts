@@ -2,16 +2,17 @@
 
 import { type AssistantModelMessage, type GenerateTextResult, generateText, type ModelMessage, type ToolSet } from 'ai';
 import type { ForewordError } from '../../core/errors.ts';
-import type { ModelSettings, Usage, Warning } from '../../core/types.ts';
+import type { Format, ModelSettings, Usage, Warning } from '../../core/types.ts';
 import { ADAPTERS } from '../../providers/formats/adapters.ts';
 import { withValue } from '../../providers/formats/settings.ts';
-import { MAX_ANSWER_CHARS, TOO_LONG } from '../../providers/gather-deltas.ts';
 import { languageModel, modelFailure, usageOf } from '../../providers/language-model.ts';
+import { MAX_ANSWER_CHARS, TOO_LONG } from '../../providers/limit-answer.ts';
 import { withChatState } from '../../providers/reasoning/chat-state.ts';
 import { expectsUnopenedReasoning, messagesForRecipient, withOrigin } from '../../providers/reasoning/origin.ts';
 import { amendingRefusedState } from '../../providers/reasoning/refused-state.ts';
 import { readTaggedText } from '../../providers/reasoning/tags.ts';
-import { copying } from '../../providers/upstream/reply-copy.ts';
+import { mergingDeltas } from '../../providers/upstream/merge-deltas.ts';
+import { isEventStream, type ReplyCopy } from '../../providers/upstream/reply-copy.ts';
 import { isBuiltInUpstream } from '../../providers/upstream/settings.ts';
 import type { PromptFacts, Runtime } from '../runtime/runtime.ts';
 import { type Charge, callModel, type ModelCall, type ModelRequest } from './call.ts';
@@ -105,6 +106,21 @@ async function postWithoutRefused(
   return postWithoutRefused(post, rest, { format, id }, warnings);
 }
 
+/** The provider's response, copied for a record or a span, and with fewer events if it is a stream. */
+async function forTheSdk(response: Response, format: Format, streams: boolean, copy?: ReplyCopy): Promise<Response> {
+  const sendsEvents = isEventStream(response, streams);
+  copy?.begin(response.status, sendsEvents);
+  if (sendsEvents && response.body)
+    return new Response(
+      mergingDeltas(response.body, format, (chunk) => copy?.push(chunk)),
+      response,
+    );
+  if (!copy || !response.body) return response;
+  const text = await response.text();
+  copy.push(text);
+  return new Response(text, response);
+}
+
 export function complete(
   runtime: Runtime,
   request: CompletionRequest,
@@ -138,7 +154,7 @@ export function complete(
         throw error;
       });
       isOwed &&= response.ok;
-      return copy ? copying(response, copy, streams) : response;
+      return forTheSdk(response, call.format, streams, copy);
     };
     const send: typeof fetch = async (url, init) => {
       assembled = await request.assemble?.(JSON.parse(String(init?.body)), call);

@@ -1,6 +1,6 @@
 // `complete` for a caller that shows the answer as it is written.
 import { streamText, wrapLanguageModel } from 'ai';
-import { gatheringDeltas } from '../../providers/gather-deltas.ts';
+import { limitingAnswer } from '../../providers/limit-answer.ts';
 import { expectsUnopenedReasoning } from '../../providers/reasoning/origin.ts';
 import { readTaggedText } from '../../providers/reasoning/tags.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -13,7 +13,7 @@ const TOO_SLOW =
   "the model took too long. FOREWORD_MODEL_TIMEOUT_MS, or its provider's timeout_ms, sets how long it may be silent.";
 
 /** Showing a text reads all of it, so a longer one is shown less often. That keeps the work linear. */
-const pauseAfterShowing = (text: string) => 20 + text.length / 400;
+const pauseAfterShowing = (text: string) => text.length / 400;
 
 /** An answer that its reader stopped. It has no usage, so it is charged as an estimate. */
 const stoppedAt = (text: string) =>
@@ -86,18 +86,10 @@ export function streamCompletion(
       if ((reasoning || !awaitsClosingTag) && !signal.aborted) onText(answer);
       return pauseAfterShowing(text);
     });
-    const middleware = gatheringDeltas((part) => {
-      silence.hear();
-      if (part.type === 'reasoning-delta') awaitsClosingTag = false;
-      if (part.type !== 'text-delta' || !part.delta || enough.aborted || silence.signal.aborted) return;
-      text += part.delta;
-      noteText(text);
-      showing.ask();
-    });
     try {
       const result = streamText({
         ...prompt,
-        model: wrapLanguageModel({ model: prompt.model, middleware }),
+        model: wrapLanguageModel({ model: prompt.model, middleware: limitingAnswer }),
         providerOptions: target.format === 'openai-responses' ? RESPONSES_OPTIONS : undefined,
         maxRetries: 0,
         abortSignal: AbortSignal.any([silence.signal, signal, enough]),
@@ -108,6 +100,12 @@ export function streamCompletion(
         if (enough.aborted) return stoppedAt(text);
         if (part.type === 'error') throw part.error;
         if (part.type === 'abort') throw new Error(TOO_SLOW);
+        silence.hear();
+        if (part.type === 'reasoning-delta') awaitsClosingTag = false;
+        if (part.type !== 'text-delta') continue;
+        text += part.text;
+        noteText(text);
+        showing.ask();
       }
       const end = { finishReason: await result.finishReason, rawFinishReason: await result.rawFinishReason };
       if (finishReasonOf(end) === 'error' || (end.finishReason === 'other' && !end.rawFinishReason)) {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { FORMATS } from '../../../src/core/constants.ts';
 import { finishReasonIn, replyMessages } from '../../../src/providers/formats/messages.ts';
-import { copying, ReplyCopy } from '../../../src/providers/upstream/reply-copy.ts';
+import { ReplyCopy } from '../../../src/providers/upstream/reply-copy.ts';
 import { MOCK_FORMATS } from '../../support/mock-model-formats.ts';
 
 const words = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('\n\n', 'data: [DONE]', '"', '😀', ' '));
@@ -57,9 +57,10 @@ const streamOf = (events, end = '\n') =>
 
 async function copyOf(format, body, sizes, type = 'text/event-stream') {
   const copy = new ReplyCopy(format, () => 0);
-  const bytes = ReadableStream.from(piecesOf(new TextEncoder().encode(body), sizes));
-  const passed = await copying(new Response(bytes, { headers: { 'content-type': type } }), copy, true).text();
-  expect(passed).toBe(body);
+  copy.begin(200, type.includes('event-stream'));
+  const decoder = new TextDecoder();
+  for (const piece of piecesOf(new TextEncoder().encode(body), sizes))
+    copy.push(decoder.decode(piece, { stream: true }));
   return copy.end();
 }
 
