@@ -120,5 +120,6 @@ export function boundOf(message: Json): Measured {
   const texts: (string | null)[] = [];
   collectText(message, '', false, texts);
   const tokens = MESSAGE_TOKENS + sum(texts, (text) => (text === null ? MEDIA_TOKENS : 0));
-  return { digest: '', tokens: tokens + Buffer.byteLength(texts.join('')), chars: 0 };
+  const text = texts.join('');
+  return { digest: '', tokens: tokens + Buffer.byteLength(text), chars: text.length };
 }

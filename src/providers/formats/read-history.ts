@@ -42,7 +42,7 @@ export interface HistoryOptions {
   mayBeIssued(digest: string): boolean;
   /** The last user message carries on the current turn and opens none. */
   continues?: boolean;
-  /** Gives the tools, and each message but the first, an upper bound for a size and no digest. */
+  /** Gives the messages and tools an upper bound for a size and no digest. */
   boundsOnly?: boolean;
 }
 
@@ -139,8 +139,7 @@ export function readHistory(
       message = withField(message, shape.field, editText(message[shape.field], shape, plain));
     }
     for (const { id, name } of facts.calls ?? []) calls.set(id, { name, position });
-    const { digest, tokens, chars } =
-      options.boundsOnly && position > 0 ? boundOf(message) : measureMessage(message, shape, tokenizer);
+    const { digest, tokens, chars } = options.boundsOnly ? boundOf(message) : measureMessage(message, shape, tokenizer);
     const outline: MessageOutline = { digest, tokens, chars, index };
     if (stripped !== given) outline.carried = carried;
     if (facts.signed) outline.signed = true;

@@ -71,12 +71,12 @@ export function recordIdFor(runtime: Runtime, project: string | undefined, conve
   return newRecordId(shardFor(recording.project, conversation(), now, recording.shards), now);
 }
 
-/** Requests with neither a session nor a user are told apart by how they begin. */
+/** Requests with neither a session nor a user go by the length of their first message, which needs no hashing. */
 export const recordIdOf = (runtime: Runtime, { owner, session, selection = {} }: Origin, { report, from }: Assembled) =>
   recordIdFor(runtime, report.project, () => {
     if (session) return sessionName(session);
     const { tenant, user } = selection;
-    return user ? userHolder({ tenant, user }) : `${owner} ${from.outline.messages[0]?.digest}`;
+    return user ? userHolder({ tenant, user }) : `${owner} ${from.outline.messages[0]?.chars}`;
   });
 
 type Filed = Pick<NewRecord, 'summary'> & { details: Pick<NewRecord['details'], 'report'> };
