@@ -14,7 +14,7 @@ const { foreword, model, platforms, stop } = await startWithMocks();
 const { ok, save } = foreword;
 
 async function until(path, isReady) {
-  for (let tries = 0; !isReady(await ok('GET', path)); tries++) {
+  for (let tries = 0; !isReady((await foreword.call('GET', path)).body); tries++) {
     if (tries === 300) throw new Error(`${path} never became ready.`);
     await sleep(100);
   }
@@ -86,7 +86,13 @@ try {
     ...['/v1/evals/smoke', `/v1/evals/smoke/runs/${run.id}`, `/v1/usage?from=${from}&to=${to}`],
     ...['/v1/sessions?owner=*', '/v1/sessions/turns?owner=app', '/v1/sessions/turns/reports?owner=app'],
     ...['/v1/sessions/hosted/messages?owner=app', '/v1/sessions/telegram:42/messages?owner=bot:desk'],
-    ...['/v1/providers', '/v1/models', '/v1/projects/support/labels', '/v1/audit', '/v1/projects/support/users/ada'],
+    ...[
+      '/v1/providers/local',
+      '/v1/models',
+      '/v1/projects/support/labels',
+      '/v1/audit',
+      '/v1/projects/support/users/ada',
+    ],
     ...[
       '/v1/projects/support/users/ada/memories?query=tea',
       '/v1/turns?project=support&search=kettle',

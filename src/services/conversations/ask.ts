@@ -11,7 +11,7 @@ import { findApproval, removeApprovals } from './approvals/status.ts';
 import { keepUploads, type Upload } from './attachments/keep.ts';
 import { readCommand } from './commands.ts';
 import { type Conversation, loadWords, requireSession, type Waiter, type Words } from './conversation.ts';
-import { hadEffect } from './history.ts';
+import { hadEffect, withoutSummary } from './history.ts';
 import { runLoop } from './loop.ts';
 import { readAheadOfTurn } from './read-ahead.ts';
 import { newTurnRecord } from './record.ts';
@@ -121,12 +121,6 @@ async function makeWayForEdit(conversation: Conversation, question: Question): P
   await waitForAnswer(conversation, { message: id, result: () => resultOf(conversation, question) }).catch(() => {});
 }
 
-/** A summary cannot be edited, so one that covers a removed turn is dropped. The next turn writes a new one. */
-function dropSummaryFrom({ store }: Conversation, turn: number): void {
-  const { compactedThrough, forgottenThrough } = store.get();
-  if (turn <= compactedThrough) store.update({ summary: null, compactedThrough: forgottenThrough });
-}
-
 /** A message that is sent again without its files keeps those that it had. */
 async function contentOf(conversation: Conversation, { uploads = [], ...question }: Question) {
   if (uploads.length > 0) return keepUploads(conversation, question, uploads);
@@ -169,7 +163,7 @@ export async function submit(conversation: Conversation, ref: SessionRef, asked:
     const earlier = store.inbox.find(id)?.turn;
     if (earlier && again) {
       unrememberFrom(conversation, earlier, selection, payer);
-      dropSummaryFrom(conversation, earlier);
+      if (earlier <= store.get().compactedThrough) store.update(withoutSummary(store.get()));
     }
     if (earlier) removeTurns(conversation, earlier, again ? store.get().lastTurn : earlier, words);
     const received = { receivedAt: runtime.now(), requestId: runtime.requestId() };

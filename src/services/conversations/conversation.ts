@@ -10,6 +10,7 @@ import { sessionName } from '../runtime/call-object.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { loadWording } from '../runtime/wording.ts';
 import type { SessionHost } from '../sessions/object/host.ts';
+import { notOpen } from '../sessions/object/state.ts';
 import type { SessionRef } from '../sessions/ref.ts';
 import { createSockets, type SocketHost, type Sockets } from './sockets.ts';
 
@@ -105,10 +106,7 @@ export async function requireSession({ session, store }: Conversation, ref: Sess
   if (token && !(info && store.find() && store.tokens.find(token))) {
     throw new ForewordError('unauthorized', "This token's session has been deleted. Ask for a new token.");
   }
-  if (!info) {
-    const detail = `Session "${ref.id}" is not open. Open it with PUT /v1/sessions/${ref.id}, or check that its owner is "${ref.owner}".`;
-    throw new ForewordError('not_found', detail);
-  }
+  if (!info) throw notOpen(ref);
   return info;
 }
 

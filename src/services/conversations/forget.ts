@@ -4,6 +4,7 @@ import type { HostedTurn } from '../../storage/conversation/turn.ts';
 import type { InboxMessage, OverheardLine } from '../../storage/conversation/types.ts';
 import { readCommand } from './commands.ts';
 import type { Conversation, Words } from './conversation.ts';
+import { withoutSummary } from './history.ts';
 import { turnText, userRow } from './message-text.ts';
 import { nextTurn } from './transcript.ts';
 import { clearWaiting } from './waiting.ts';
@@ -95,11 +96,8 @@ function hasSetGoal({ store }: Conversation, turns: number[]): boolean {
   return false;
 }
 
-/** A summary cannot be edited, so one that covers any of these turns is dropped. The next turn writes a new one. */
-function summaryWithout({ forgottenThrough, compactedThrough }: ConversationRow, turns: number[]) {
-  const isCovered = turns.some((turn) => turn > forgottenThrough && turn <= compactedThrough);
-  return isCovered ? { summary: null, compactedThrough: forgottenThrough } : {};
-}
+const summaryCovers = ({ forgottenThrough, compactedThrough }: ConversationRow, turns: number[]) =>
+  turns.some((turn) => turn > forgottenThrough && turn <= compactedThrough);
 
 /** Removes the person's turns with the answers to them, and their words from everyone else's turns. */
 export function forgetWords(conversation: Conversation, words: Words, user: string): void {
@@ -113,7 +111,7 @@ export function forgetWords(conversation: Conversation, words: Words, user: stri
     const rewritten = forgetBorrowed(conversation, words, user);
     const row = store.get();
     store.update({
-      ...summaryWithout(row, [...turns, ...rewritten]),
+      ...(summaryCovers(row, [...turns, ...rewritten]) && withoutSummary(row)),
       overheard: row.overheard.filter((line) => !holds(line, user)),
       handoff: row.handoff && { ...row.handoff, note: '' },
       running: row.running && runningWithout(conversation, words, user, row.running),

@@ -60,3 +60,9 @@ export function toolResultRow(turn: number, { id, name }: ToolCall, { text, isEr
   const content = [{ type: 'tool-result' as const, toolCallId: id, toolName: name, output }];
   return { turn, kind, message: { role: 'tool' as const, content } };
 }
+
+/** A summary cannot be edited, so one that covers a removed turn is dropped. The next turn writes a new one. */
+export const withoutSummary = ({ forgottenThrough }: { forgottenThrough: number }) => ({
+  summary: null,
+  compactedThrough: forgottenThrough,
+});

@@ -14,7 +14,7 @@ import type { SharedAlarm } from './alarm.ts';
 import { PersonLinks } from './person-links.ts';
 import { eraseSessionRecords, noteShard } from './records.ts';
 import { SessionIndex } from './session-index.ts';
-import { type ExpiredSession, type OpenOptions, type SessionRef, STORED_FORMAT } from './state.ts';
+import { type ExpiredSession, notOpen, type OpenOptions, type SessionRef, STORED_FORMAT } from './state.ts';
 import { loadRenderDeps, renderForSession, StoredSession } from './stored-session.ts';
 
 const DEFAULT_IDLE_DAYS = 30;
@@ -85,7 +85,7 @@ export class Lifecycle {
   require(ref: SessionRef): StoredSession {
     const session = this.find(ref);
     if (session) return session;
-    throw new ForewordError('not_found', `Session "${ref.id}" is not open. Open it with PUT /v1/sessions/${ref.id}.`);
+    throw notOpen(ref);
   }
 
   /** Whether this call opened the session. When calls race, the first to load its contract wins. */

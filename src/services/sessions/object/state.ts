@@ -1,3 +1,4 @@
+import { ForewordError } from '../../../core/errors.ts';
 import type { Edit } from '../../../core/turn/types.ts';
 import type { Base, Config, Fit, RefreshPolicy, Selection } from '../../../core/types.ts';
 import type { Shard } from '../../record-store/shards.ts';
@@ -14,6 +15,12 @@ export interface SessionRef {
   user?: string | null;
   tenant?: string;
 }
+
+export const notOpen = ({ id, owner }: SessionRef) =>
+  new ForewordError(
+    'not_found',
+    `Session "${id}" is not open. Open it with PUT /v1/sessions/${id}, or check that its owner is "${owner}".`,
+  );
 
 export interface OpenOptions {
   selection: Selection;
