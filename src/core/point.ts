@@ -18,6 +18,8 @@ export interface Point extends Side {
   projects?: (Side & { project: string })[];
   /** After a backup is restored, a revision's number may stand for other text. */
   generation?: number;
+  /** It reads a chat's layer at a fixed revision. An erasure may empty that version, so no copy of it is trusted. */
+  isErasable?: boolean;
 }
 
 export const exactly = (revision: number): Point => ({ revision, newest: revision, urgentAfter: revision });
@@ -41,6 +43,7 @@ const isSameSide = (a?: Side, b?: Side) => a?.revision === b?.revision && a?.urg
 
 /** For the points of one selection. */
 export const isSamePoint = (a: Point, b: Point) =>
+  !b.isErasable &&
   a.newest === b.newest &&
   a.generation === b.generation &&
   isSameSide(a, b) &&
@@ -66,7 +69,7 @@ export function pointOf(selection: Selection, head: Labels, session?: string): P
   requireRevision('min_revision', selection.min_revision ?? 0, head.revision);
   if (selection.revision !== undefined) {
     requireRevision('revision', selection.revision, head.revision);
-    return { ...exactly(selection.revision), generation };
+    return { ...exactly(selection.revision), generation, ...(selection.chat && { isErasable: true }) };
   }
   const { label = 'live', project } = selection;
   if (!isKnownLabel(head, label, project))

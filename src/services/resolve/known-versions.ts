@@ -1,4 +1,4 @@
-// What an isolate remembers of layer versions. A stored version never changes, so none of it can be out of date.
+// What an isolate remembers of layer versions. Only an erasure changes a stored version: see `Point.isErasable`.
 import { createCache } from '../../core/cache.ts';
 import type { FoundVersion } from '../../storage/snapshot.ts';
 import type { VersionRef } from '../../storage/versions.ts';

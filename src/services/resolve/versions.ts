@@ -28,6 +28,7 @@ const namedIds = (selection: Selection) => [...chainIds(selection), ...(selectio
 
 /** Whether a snapshot has brought the versions that a selection has at a point. */
 export const isChainKnown = (selection: Selection, point: Point) =>
+  !point.isErasable &&
   [point, ...(point.projects ?? [])].every((side) =>
     placesOf(namedIds(selection), side, point).every((place) => knownVersion(point.generation, place)),
   );

@@ -114,3 +114,13 @@ test("an export holds all of a person's words, and an erasure that a kill interr
   await tell('-70', 72, 'And now?');
   expect(JSON.stringify(hosted.model.requests.slice(-2).map(({ text }) => text))).not.toContain('SECRET');
 });
+
+test('a resolve at an old revision stops serving a chat layer once it is erased', async () => {
+  const { revision } = await fw.save('chat/pinned', { project: 'shop', blocks: { brief: 'Allergic to quince.' } });
+  await fw.ok('PUT', '/v1/sessions/pinned', { project: 'shop', user: 'pinned', chat: 'pinned' });
+  const resolved = async () =>
+    (await fw.call('POST', '/v1/resolve', { project: 'shop', chat: 'pinned', revision })).text;
+  expect(await resolved()).toContain('quince');
+  await fw.ok('DELETE', pathOf('pinned'));
+  expect(await resolved()).not.toContain('quince');
+});
