@@ -101,6 +101,8 @@ export function modelFailure(thrown: unknown, upstream: Upstream): ForewordError
   );
   // A provider that refuses a key quotes part of it.
   if (call?.statusCode === 401) words = 'it did not accept the API key.';
+  // The SDK's own words for this say that the response was successful.
+  if (call && !refused && call.message === 'Failed to process successful response') words = 'its answer broke off.';
   const lead = refused ? `The model's provider answered ${call.statusCode}` : 'The model call failed';
   const asked = Number(call?.responseHeaders?.['retry-after']);
   const detail = `${lead}: ${words.slice(0, MAX_DETAIL_CHARS)}`;

@@ -1,10 +1,16 @@
-import type { LanguageModelMiddleware } from 'ai';
+import type { AssistantModelMessage, LanguageModelMiddleware } from 'ai';
+import type { Warning } from '../core/types.ts';
 
 type Stream = Awaited<ReturnType<NonNullable<LanguageModelMiddleware['wrapStream']>>>['stream'];
 type Part = Stream extends ReadableStream<infer Item> ? Item : never;
 
 /** An answer is stored in one row, which holds 2 MB. */
-export const MAX_ANSWER_CHARS = 500_000;
+const MAX_MESSAGE_BYTES = 1_800_000;
+const MAX_ANSWER_CHARS = 500_000;
+export const CUT_OFF_WARNING: Warning = {
+  code: 'truncated',
+  detail: `The answer was ended at ${MAX_ANSWER_CHARS} characters.`,
+};
 export const TOO_LONG = 'answer_too_long';
 /** JSON takes six bytes for one of these, twice what it takes for any other unit, so each counts twice. */
 const CONTROLS = /[^\P{Cc}\n\r\t]/gu;
@@ -41,3 +47,12 @@ export const limitingAnswer: LanguageModelMiddleware = {
     return { ...result, stream: result.stream.pipeThrough(limiter) };
   },
 };
+
+/** Signatures and other state that a server adds cannot be cut, so when they are too large for the row, all of them go. */
+export function storable(message: AssistantModelMessage, warnings: Warning[]): AssistantModelMessage {
+  if (typeof message.content === 'string' || Buffer.byteLength(JSON.stringify(message)) <= MAX_MESSAGE_BYTES)
+    return message;
+  warnings.push({ code: 'truncated', detail: "The model's reasoning was too long to keep for its next call." });
+  const kept = message.content.filter((part) => part.type === 'text' || part.type === 'tool-call');
+  return { role: 'assistant', content: kept.map((part) => ({ ...part, providerOptions: undefined })) };
+}

@@ -6,7 +6,7 @@ import type { Format, ModelSettings, Usage, Warning } from '../../core/types.ts'
 import { ADAPTERS } from '../../providers/formats/adapters.ts';
 import { withValue } from '../../providers/formats/settings.ts';
 import { languageModel, modelFailure, usageOf } from '../../providers/language-model.ts';
-import { MAX_ANSWER_CHARS, TOO_LONG } from '../../providers/limit-answer.ts';
+import { CUT_OFF_WARNING, storable, TOO_LONG } from '../../providers/limit-answer.ts';
 import { withChatState } from '../../providers/reasoning/chat-state.ts';
 import { expectsUnopenedReasoning, messagesForRecipient, withOrigin } from '../../providers/reasoning/origin.ts';
 import { amendingRefusedState } from '../../providers/reasoning/refused-state.ts';
@@ -65,8 +65,8 @@ export type SdkResult = Pick<
   'text' | 'toolCalls' | 'response' | 'finishReason' | 'rawFinishReason' | 'usage' | 'providerMetadata'
 >;
 type SdkPrompt = CompletionRequest['prompt'] & { model: ReturnType<typeof languageModel> };
-/** `noteText` takes what the model has written so far, to be charged for if the call then fails. */
-type SdkCall = (prompt: SdkPrompt, call: ModelCall, noteText: (text: string) => void) => Promise<SdkResult>;
+/** `noteOutput` takes all that the model has written so far, to be charged for if the provider gives no count. */
+type SdkCall = (prompt: SdkPrompt, call: ModelCall, noteOutput: (text: string) => void) => Promise<SdkResult>;
 
 export function finishReasonOf({
   finishReason,
@@ -141,7 +141,7 @@ export function complete(
     async function chargeForFailure(error?: ForewordError): Promise<void> {
       if (!isOwed) return;
       isOwed = false;
-      const guess = await estimate(runtime, request, { text: written, toolCalls: [] }, assembled?.tokens);
+      const guess = await estimate(runtime, request, written, assembled?.tokens);
       await call.charge({ ...filed(), estimate: guess, error });
     }
     const sendBody = async (url: Parameters<typeof fetch>[0], init: RequestInit | undefined, body: string) => {
@@ -180,15 +180,21 @@ export function complete(
     });
     const finishReason = finishReasonOf(result);
     const calls = result.toolCalls.map(({ toolCallId: id, toolName: name, input }) => ({ id, name, input }));
-    const { text, message } = readAnswer(result, messages, call);
+    const { text, message: whole } = readAnswer(result, messages, call);
     const reported = usageOf(result.usage);
     const estimated = reported.input === 0;
-    const counts = estimated ? { estimate: await estimate(runtime, request, result, assembled?.tokens) } : { reported };
+    const output = () => {
+      const shown = result.text + calls.map(({ name, input }) => `${name}(${JSON.stringify(input)})`).join('');
+      return written.length > shown.length ? written : shown;
+    };
+    const counts = estimated
+      ? { estimate: await estimate(runtime, request, output(), assembled?.tokens) }
+      : { reported };
     const charged = await call.charge({ ...filed(), ...counts });
     const omitted = assembled?.report?.warnings.filter(({ code }) => code === 'setting_omitted') ?? [];
     const warnings = [...call.warnings, ...omitted, ...refused];
-    if (result.rawFinishReason === TOO_LONG)
-      warnings.push({ code: 'truncated', detail: `The answer was ended at ${MAX_ANSWER_CHARS} characters.` });
+    if (result.rawFinishReason === TOO_LONG) warnings.push(CUT_OFF_WARNING);
+    const message = whole && withOrigin(storable(whole, warnings), call);
     return { model: call.name, text, calls, message, finishReason, ...charged, warnings };
   });
 }
@@ -203,20 +209,14 @@ function readAnswer(result: SdkResult, sent: ModelMessage[], target: ModelCall):
     finishReasonOf(result) === 'length' && !reasoning && !hasReasoningPart && expectsUnopenedReasoning(sent, target);
   return {
     text: isCutInReasoning ? '' : answer,
-    message: written && withOrigin(withChatState(written, result.providerMetadata), target),
+    message: written && withChatState(written, result.providerMetadata),
   };
 }
 
-async function estimate(
-  runtime: Runtime,
-  { prompt }: CompletionRequest,
-  result: Pick<SdkResult, 'text' | 'toolCalls'>,
-  assembledTokens?: number,
-) {
+async function estimate(runtime: Runtime, { prompt }: CompletionRequest, output: string, assembledTokens?: number) {
   const tokenizer = await runtime.tokenizer();
   const sum = (texts: string[]) => texts.reduce((tokens, each) => tokens + tokenizer.count(each), 0);
   const sent = () =>
     prompt.messages.map(({ content }) => (typeof content === 'string' ? content : JSON.stringify(content)));
-  const calls = result.toolCalls.map(({ toolName, input }) => `${toolName}(${JSON.stringify(input)})`);
-  return { input: assembledTokens ?? sum([prompt.system ?? '', ...sent()]), output: sum([result.text, ...calls]) };
+  return { input: assembledTokens ?? sum([prompt.system ?? '', ...sent()]), output: tokenizer.count(output) };
 }

@@ -77,8 +77,10 @@ export function streamCompletion(
   onText: (text: string) => void,
   enough = new AbortController().signal,
 ) {
-  return complete(runtime, { ...request, signal }, true, async (prompt, target, noteText) => {
+  return complete(runtime, { ...request, signal }, true, async (prompt, target, noteOutput) => {
     let text = '';
+    /** Reasoning and tool arguments too. */
+    let output = '';
     let awaitsClosingTag = expectsUnopenedReasoning(prompt.messages, target);
     const silence = watchSilence(runtime, target.silenceMs);
     const showing = throttled(() => {
@@ -102,9 +104,11 @@ export function streamCompletion(
         if (part.type === 'abort') throw new Error(TOO_SLOW);
         silence.hear();
         if (part.type === 'reasoning-delta') awaitsClosingTag = false;
+        if (part.type === 'reasoning-delta' || part.type === 'text-delta') output += part.text;
+        if (part.type === 'tool-input-delta') output += part.delta;
+        noteOutput(output);
         if (part.type !== 'text-delta') continue;
         text += part.text;
-        noteText(text);
         showing.ask();
       }
       const end = { finishReason: await result.finishReason, rawFinishReason: await result.rawFinishReason };

@@ -69,3 +69,47 @@ test.each([
   expect(body.text.length).toBeLessThanOrEqual(500_000);
   expect((await session.say('Thanks')).status).toBe(200);
 });
+
+const event = (delta, finish_reason) =>
+  `data: ${JSON.stringify({ id: 'x', model: 'm', choices: [{ index: 0, delta, finish_reason }] })}\n\n`;
+const streaming = (events) => ({
+  raw: (response) => response.writeHead(200, { 'content-type': 'text/event-stream' }).end(events),
+});
+const WORDS = 'word '.repeat(2000);
+const ANSWER = `${event({ content: 'Answer' }, 'stop')}data: [DONE]\n\n`;
+
+test.each([
+  ['reasoning', event({ reasoning_content: WORDS }).repeat(51)],
+  ['reasoning in tags', event({ content: '<think>' }) + event({ content: WORDS }).repeat(51)],
+  [
+    "a tool's arguments",
+    event({ tool_calls: [{ index: 0, id: 'c', function: { name: 'look', arguments: '{"a":"' } }] }) +
+      event({ tool_calls: [{ index: 0, function: { arguments: WORDS } }] }).repeat(51),
+  ],
+])('an answer that is ended within %s is paid for once, and the error names the limit', async (_, events) => {
+  const project = await newProject();
+  hosted.model.always(streaming(events + ANSWER));
+  const { status, body } = await (await hosted.open({ project, model: 'openai:gpt-4o' })).say('Hi');
+  expect([status, body.detail]).toEqual([502, expect.stringContaining('ended at 500000 characters')]);
+  await expect.poll(() => usageOf(project)).toMatchObject({ requests: 1, estimated_requests: 1 });
+  expect((await usageOf(project)).output_tokens).toBeGreaterThan(99_000);
+});
+
+test("3 MB of a server's own reasoning state is left out with a warning, and the answer is kept", async () => {
+  const state = event({ reasoning_details: [{ type: 'reasoning.text', text: WORDS }] }).repeat(300);
+  hosted.model.script(streaming(state + ANSWER));
+  const session = await hosted.open({ model: 'openai:gpt-4o' });
+  const { body } = await session.say('Hi');
+  expect(body).toMatchObject({
+    text: 'Answer',
+    warnings: [{ code: 'truncated', detail: expect.stringContaining('reasoning') }],
+  });
+  expect((await session.say('Thanks')).status).toBe(200);
+  expect(hosted.model.requests.at(-1).body.messages).toContainEqual({ role: 'assistant', content: 'Answer' });
+});
+
+test('the error for a stream that breaks off says so', async () => {
+  hosted.model.always({ text: 'One two', breaks: 'reset' });
+  const { body } = await (await hosted.open({ model: 'openai:gpt-4o' })).say('Hi');
+  expect(body.detail).toBe('The model call failed: its answer broke off.');
+});

@@ -1,5 +1,6 @@
 import { shapeOfTool } from '../../../core/cards/tool-name.ts';
 import { ForewordError } from '../../../core/errors.ts';
+import { CUT_OFF_WARNING } from '../../../providers/limit-answer.ts';
 import { PromptTooLongError } from '../../../providers/prompt-too-long.ts';
 import type { ToolCall } from '../../../storage/conversation/turn.ts';
 import { showTyping } from '../../bots/send.ts';
@@ -161,6 +162,8 @@ async function checkAnswer(context: StepContext, answer: Completion): Promise<Tr
   }
   const written = answerText(turn, reviewed.text);
   if (!written && !cards.length) {
+    if (answer.warnings.includes(CUT_OFF_WARNING))
+      throw new ForewordError('model_output_invalid', `${CUT_OFF_WARNING.detail} None of them was for the reader.`);
     throw new ForewordError('model_output_invalid', 'The model gave an empty answer.', { retryAfter: 1 });
   }
   const text = turn.missedSome ? `${written}\n\n${await noticeText(conversation, 'notice_partly_read')}` : written;
