@@ -28,7 +28,7 @@ async function backUp(context: Context, file: string) {
   await writeWhole(file, backupText(manifest, rowsOf), OWNER_ONLY).finally(() => discard(context, `/v1/backups/${id}`));
   report({ file, created_at: manifest.created_at, tables: manifest.tables }, () => {
     print(`Wrote ${sizeOf(manifest)} to ${file}.`);
-    print("Not in it: sessions, people and their memory, eval runs' answers, and the settings.");
+    print("Not in it: sessions, files, people and their memory, recorded turns, eval runs' answers, and the settings.");
     print('Keep FOREWORD_SECRET_KEY too: the credentials in it are encrypted with that key.');
   });
 }
