@@ -37,10 +37,9 @@ export function toolCallsIn(made: Message[], later: Message[] = []) {
         const call = { id: part.id, name: part.name, arguments: part.arguments, result: null };
         calls.push(call);
         // Gemini's calls may have no id but their name, so several can share one.
-        open
-          .set(part.id, open.get(part.id) ?? [])
-          .get(part.id)
-          ?.push(call);
+        const waiting = open.get(part.id) ?? [];
+        waiting.push(call);
+        open.set(part.id, waiting);
       }
       const answered = part.type === 'tool_call_response' && open.get(part.id)?.shift();
       if (answered) answered.result = part.response;

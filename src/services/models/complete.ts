@@ -183,12 +183,8 @@ export function complete(
     const { text, message: whole } = readAnswer(result, messages, call);
     const reported = usageOf(result.usage);
     const estimated = reported.input === 0;
-    const output = () => {
-      const shown = result.text + calls.map(({ name, input }) => `${name}(${JSON.stringify(input)})`).join('');
-      return written.length > shown.length ? written : shown;
-    };
     const counts = estimated
-      ? { estimate: await estimate(runtime, request, output(), assembled?.tokens) }
+      ? { estimate: await estimate(runtime, request, outputOf(result, written), assembled?.tokens) }
       : { reported };
     const charged = await call.charge({ ...filed(), ...counts });
     const omitted = assembled?.report?.warnings.filter(({ code }) => code === 'setting_omitted') ?? [];
@@ -211,6 +207,12 @@ function readAnswer(result: SdkResult, sent: ModelMessage[], target: ModelCall):
     text: isCutInReasoning ? '' : answer,
     message: written && withChatState(written, result.providerMetadata),
   };
+}
+
+/** What to count of an answer. What was streamed has the reasoning too, but may lack a tool call that came in one piece. */
+function outputOf({ text, toolCalls }: SdkResult, streamed: string): string {
+  const shown = text + toolCalls.map(({ toolName, input }) => `${toolName}(${JSON.stringify(input)})`).join('');
+  return streamed.length > shown.length ? streamed : shown;
 }
 
 async function estimate(runtime: Runtime, { prompt }: CompletionRequest, output: string, assembledTokens?: number) {
